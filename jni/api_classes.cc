@@ -34,6 +34,7 @@ ApiClasses::ApiClasses(jvmtiEnv* jvmti, jfieldID thread_id, Channels& channels,
     : jvmti_(jvmti),
       thread_id_(thread_id),
       history_(channels.history),
+      polled_threads_(channels.polled_threads),
       commands_(commands),
       natives_(BindNatives(channels, *this)),
       upstream_natives_(BindUpstreamNatives(jvmti, channels, *this)) {}
@@ -70,12 +71,13 @@ void ApiClasses::Connect(JNIEnv* env, jclass link) {
   // Waits for the class's initializer, which may be calling this too: so no lock yet.
   jfieldID generation = env->GetStaticFieldID(link, "generation", "I");
   if (ClearException(env)) return;
-  jmethodID connect = env->GetStaticMethodID(link, "connect", "(Ljava/nio/ByteBuffer;)V");
+  jmethodID connect =
+      env->GetStaticMethodID(link, "connect", "(Ljava/nio/ByteBuffer;[Ljava/lang/Object;)V");
   if (ClearException(env)) return;
   const auto times = history_.newest_times();
   jobject buffer = env->NewDirectByteBuffer(times.data(), static_cast<jlong>(times.size_bytes()));
   if (ClearException(env)) return;
-  env->CallStaticVoidMethod(link, connect, buffer);
+  env->CallStaticVoidMethod(link, connect, buffer, polled_threads_.array());
   if (ClearException(env)) return;
   Add(env, link, generation, Kind::kLink);
 }

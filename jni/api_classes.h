@@ -54,6 +54,7 @@ class ApiClasses {
   jvmtiEnv* jvmti_;
   jfieldID thread_id_;
   const SampleHistory& history_;
+  const PolledThreads& polled_threads_;
   CommandTarget& commands_;
   std::span<const JNINativeMethod> natives_;
   std::span<const JNINativeMethod> upstream_natives_;

@@ -74,14 +74,23 @@ void EmitTraced(JNIEnv* env, jclass /*link*/, jint role, jlong owner, jlong star
 }
 
 jlong Open(JNIEnv* env, jclass link, jlong thread) {
-  if (ThreadRecord* record = channels->threads.Current())
-    channels->open_spans.Open(*record, thread);
-  return Now(env, link);
+  const jlong now = Now(env, link);
+  ThreadRecord* record = channels->threads.Current();
+  const auto slot =
+      record == nullptr ? std::nullopt : channels->open_spans.Open(*record, thread, now);
+  return slot && channels->polled_threads.array() != nullptr ? ~static_cast<jlong>(*slot) : now;
 }
 
-void Close(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
-  if (ThreadRecord* record = channels->threads.Current())
-    channels->open_spans.Close(*record, thread, start);
+jlong OpenedAt(JNIEnv* /*env*/, jclass /*link*/, jint slot) {
+  return static_cast<jlong>(channels->open_spans.polled().InSlot(slot).last_boundary.load());
+}
+
+jint Close(JNIEnv* env, jclass link, jlong start, jlong thread) {
+  ThreadRecord* record = channels->threads.Current();
+  if (record == nullptr) return -1;
+  const auto slot =
+      channels->open_spans.Close(*record, thread, start, [&] { return Now(env, link); });
+  return slot && channels->polled_threads.array() != nullptr ? static_cast<jint>(*slot) : -1;
 }
 
 void Watch(JNIEnv* /*env*/, jclass /*link*/, jlong thread) {
@@ -106,7 +115,8 @@ std::span<const JNINativeMethod> BindNatives(Channels& process_channels, ApiClas
       NativeMethodOf("threadKey", "(J)J", KeyOf),
       NativeMethodOf("emitTraced", "(IJJJLjava/lang/String;JJJJ)V", EmitTraced),
       NativeMethodOf("open", "(J)J", Open),
-      NativeMethodOf("close", "(JJ)V", Close),
+      NativeMethodOf("openedAt", "(I)J", OpenedAt),
+      NativeMethodOf("close", "(JJ)I", Close),
       NativeMethodOf("watch", "(J)V", Watch),
       NativeMethodOf("register", "()V", Register),
   };

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 
 #include "agent/signal/memory_reader.h"
 
@@ -53,8 +54,7 @@ class Instructions {
     for (uintptr_t at = entry; at < pc; ++at) {
       if (Is(at, "\x48\x83\xec")) return FrameState::kComplete;  // sub rsp, imm8
       if (Is(at, "\x48\x81\xec")) {                              // sub rsp, imm32
-        const bool saves_fp = Is(pc, "\x48\x89\x6c\x24") || Is(pc, "\x48\x89\xac\x24");
-        return pc == at + 7 && saves_fp ? FrameState::kFpUnsaved : FrameState::kComplete;
+        return pc == at + 7 && SavesFp(pc) ? FrameState::kFpUnsaved : FrameState::kComplete;
       }
     }
     return FrameState::kEmptyOrPushed;
@@ -70,6 +70,43 @@ class Instructions {
     return Is(pc, "\xc3") ? FrameState::kEmpty : FrameState::kComplete;
   }
 
+  // How far above sp the return address is, where a stub's frame is not of its usual `size`.
+  [[nodiscard]] std::optional<uintptr_t> ReturnSlotInStub(uintptr_t pc, uintptr_t size) const {
+    if (Is(pc, "\xc3") || StartsJumpToHandler(pc)) return 0;
+    if (Is(pc, "\x5d\xc3") || (Is(pc, "\x5d") && StartsJumpToHandler(pc + 1))) return 8;
+    // sub rsp, imm; mov [rsp + n], rbp
+    if (Is(pc, "\x48\x83\xec") && SavesFp(pc + 4)) return 0;
+    if (Is(pc, "\x48\x81\xec") && SavesFp(pc + 7)) return 0;
+    if (Is(pc, "\x48\x8f") || Is(pc, "\x8f")) return size;  // the pop of a copy from slot to slot
+    return std::nullopt;
+  }
+
+  // Whether a stub that passes an exception on has the return address in a register only.
+  [[nodiscard]] bool HoldsReturnPc(uintptr_t pc) const {
+    constexpr uintptr_t kMaxBytesToJump = 32;
+    if (Is(pc, "\x52\x48\x83\xec")) return true;  // push rdx; sub rsp, imm8
+    for (uintptr_t at = pc - 1; at >= pc - kMaxBytesToJump; --at) {
+      if (StartsJumpToHandler(at)) return true;
+      if (at + 3 <= pc && Is(at, "\x41\xff")) return false;
+    }
+    return false;
+  }
+
+  // Whether an adapter into the interpreter has yet to put its caller's sp in r13.
+  [[nodiscard]] bool SetsSenderSpLater(uintptr_t pc) const {
+    constexpr uintptr_t kMaxBytesAhead = 512;
+    for (uintptr_t at = pc; at < pc + kMaxBytesAhead; ++at) {
+      // lea r13, [rsp + 8]; or, after pop rax, mov r13, rsp in either encoding
+      if (Is(at, "\x4c\x8d\x6c\x24\x08") || Is(at - 1, "\x58\x4c\x8b\xec") ||
+          Is(at - 1, "\x58\x49\x89\xe5")) {
+        return true;
+      }
+      // Adapters end in jmp rcx or jmp r11.
+      if (Is(at, "\xff\xe1") || Is(at, "\x41\xff\xe3")) return false;
+    }
+    return false;
+  }
+
   // push rbp; mov rbp, rsp; push r13
   [[nodiscard]] bool StartsInterpretedFrame(uintptr_t pc) const {
     return Is(pc, "\x55\x48\x8b\xec\x41\x55") || Is(pc, "\x55\x48\x89\xe5\x41\x55");
@@ -81,6 +118,17 @@ class Instructions {
   }
 
  private:
+  // mov [rsp + n], rbp
+  [[nodiscard]] bool SavesFp(uintptr_t pc) const {
+    return Is(pc, "\x48\x89\x2c\x24") || Is(pc, "\x48\x89\x6c\x24") || Is(pc, "\x48\x89\xac\x24");
+  }
+
+  // pop rdx; and then a jump through a register, or mov r8, rax in either encoding
+  [[nodiscard]] bool StartsJumpToHandler(uintptr_t pc) const {
+    return Is(pc, "\x5a\x41\xff") || Is(pc, "\x5a\xff") || Is(pc, "\x5a\x4c\x8b\xc0") ||
+           Is(pc, "\x5a\x49\x89\xc0");
+  }
+
   // Safepoint polls in the forms of JDK 8, 11 and 17, and a native wrapper's check for an
   // exception.
   [[nodiscard]] uintptr_t SizeOfReturnCheck(uintptr_t pc) const {

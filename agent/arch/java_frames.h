@@ -13,6 +13,7 @@ inline constexpr uintptr_t kWord = 8;
 inline constexpr intptr_t kReturnPcOffset = 8;
 inline constexpr intptr_t kSenderSpOffset = -8;
 inline constexpr intptr_t kMethodOffset = -24;
+inline constexpr intptr_t kLocalsOffset = -56;  // but not on JDK 8
 inline constexpr intptr_t kBytecodePointerOffsetOnJdk8 = -56;
 inline constexpr intptr_t kBytecodePointerOffset = -64;
 inline constexpr intptr_t kCallWrapperOffset = -48;

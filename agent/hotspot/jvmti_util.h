@@ -35,10 +35,13 @@ void WithOwner(jvmtiEnv* jvmti, const Function& function) {
   Contain([&] { function(*static_cast<Owner*>(owner)); });
 }
 
-inline void Subscribe(jvmtiEnv* jvmti, void* owner, const jvmtiEventCallbacks& callbacks,
-                      std::initializer_list<jvmtiEvent> events) {
+// `callbacks` is a jvmtiEventCallbacks, or the longer form of a later JDK.
+template <typename Callbacks>
+void Subscribe(jvmtiEnv* jvmti, void* owner, const Callbacks& callbacks,
+               std::initializer_list<jvmtiEvent> events) {
   jvmti->SetEnvironmentLocalStorage(owner);
-  jvmti->SetEventCallbacks(&callbacks, sizeof(callbacks));
+  jvmti->SetEventCallbacks(reinterpret_cast<const jvmtiEventCallbacks*>(&callbacks),
+                           sizeof(callbacks));
   for (const jvmtiEvent event : events)
     jvmti->SetEventNotificationMode(JVMTI_ENABLE, event, nullptr);
 }

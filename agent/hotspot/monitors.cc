@@ -7,7 +7,8 @@
 namespace spanprof {
 
 Monitors::Monitors(const VmStructs& structs)
-    : pending_(structs.Offset({"JavaThread", "Thread"}, "_current_pending_monitor")),
+    : state_(structs.Offset({"JavaThread"}, "_thread_state")),
+      pending_(structs.Offset({"JavaThread", "Thread"}, "_current_pending_monitor")),
       owner_(structs.Offset({"ObjectMonitor"}, "_owner")),
       object_(structs.Offset({"ObjectMonitor"}, "_object")),
       stack_base_(structs.Offset({"JavaThread", "Thread"}, "_stack_base")),
@@ -18,6 +19,12 @@ Monitors::Monitors(const VmStructs& structs)
 
 uintptr_t Monitors::PendingOf(const ProbedMemory& memory, uintptr_t java_thread) const {
   return pending_ && java_thread != 0 ? ReadWord(memory, java_thread + *pending_) : 0;
+}
+
+bool Monitors::WaitsInJvm(const ProbedMemory& memory, uintptr_t java_thread) const {
+  constexpr int32_t kThreadBlocked = 10;
+  return state_ && java_thread != 0 &&
+         memory.Read<int32_t>(java_thread + *state_) == kThreadBlocked;
 }
 
 // The owner is a JavaThread, an address on its stack or, from JDK 24, a Java id. A thread that took

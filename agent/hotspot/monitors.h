@@ -17,6 +17,9 @@ class Monitors {
   // The monitor that a thread is waiting to enter, or 0.
   [[nodiscard]] uintptr_t PendingOf(const ProbedMemory& memory, uintptr_t java_thread) const;
 
+  // True while a thread waits inside the JVM, for whatever; false in native code.
+  [[nodiscard]] bool WaitsInJvm(const ProbedMemory& memory, uintptr_t java_thread) const;
+
   [[nodiscard]] bool IsHeldBy(const ProbedMemory& memory, uintptr_t monitor, uintptr_t java_thread,
                               int64_t java_id) const;
 
@@ -25,6 +28,7 @@ class Monitors {
                                    uintptr_t java_thread) const;
 
   using Offset = std::optional<uintptr_t>;
+  Offset state_;
   Offset pending_;
   Offset owner_;
   Offset object_;

@@ -39,8 +39,8 @@ void EnableDebugNonSafepoints(const VmStructs& structs) {
   if (flag && flag->is_default) *flag->value = true;
 }
 
-bool ChecksJniCalls(const VmStructs& structs) {
-  const auto flag = FindFlag(structs, "CheckJNICalls");
+bool IsFlagOn(const VmStructs& structs, std::string_view name) {
+  const auto flag = FindFlag(structs, name);
   return flag && *flag->value;
 }
 

@@ -9,7 +9,7 @@ namespace spanprof {
 // compiled stays as it is.
 void EnableDebugNonSafepoints(const VmStructs& structs);
 
-// True under -Xcheck:jni.
-bool ChecksJniCalls(const VmStructs& structs);
+// False also for a flag that this JVM lacks.
+bool IsFlagOn(const VmStructs& structs, std::string_view name);
 
 }  // namespace spanprof

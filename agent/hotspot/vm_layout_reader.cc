@@ -60,7 +60,8 @@ class LayoutReader {
                       .bytecodes = Size("ConstMethod"),
                       .pool_holder = Field({"ConstantPool"}, "_pool_holder"),
                       .pool_entries = Size("ConstantPool"),
-                      .class_name = Field({"Klass"}, "_name")};
+                      .class_name = Field({"Klass"}, "_name"),
+                      .instance_size = Field({"Klass"}, "_layout_helper")};
     const Types symbol = {"Symbol"};
     layout_.symbol = {.length = Field(symbol, "_length"),
                       .hash = Has(symbol, "_identity_hash")
@@ -81,6 +82,7 @@ class LayoutReader {
     VmLayout::CompiledMethod& nmethod = layout_.nmethod;
     nmethod.method = Field(kBlob, "_method");
     nmethod.level = Field(kBlob, "_comp_level");
+    nmethod.compile_id = Field(kBlob, "_compile_id");
     nmethod.entry_bci = Field(kBlob, "_entry_bci");
     nmethod.original_pc = Field(kBlob, "_orig_pc_offset");
     nmethod.osr_entry = Field(kBlob, "_osr_entry_point");

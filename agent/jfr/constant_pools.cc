@@ -5,6 +5,7 @@
 #include "absl/hash/hash.h"
 #include "absl/strings/ascii.h"
 #include "common/unicode.h"
+#include "common/virtual_threads.h"
 
 namespace spanprof {
 namespace {
@@ -20,7 +21,7 @@ constexpr auto kFrameTypes = std::to_array<std::string_view>(
 // In the order of ThreadState. `jfrconv --cpu` keeps the first, and `--wall` the others.
 constexpr auto kThreadStates =
     std::to_array<std::string_view>({"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING",
-                                     "STATE_BLOCKED", "STATE_WAITING_FOR_CPU"});
+                                     "STATE_BLOCKED", "STATE_WAITING_FOR_CPU", "STATE_STOPPED"});
 
 uint64_t FrameTypeOf(FrameKind kind) {
   switch (kind) {
@@ -95,6 +96,7 @@ void ConstantPools::BeginChunk() {
 void ConstantPools::Forget() {
   memory_used_ = 0;
   threads_.clear();
+  virtual_threads_.Clear();
   for (TextIds* ids : {&symbol_ids_, &classes_, &packages_}) ids->clear();
   last_forgotten_string_ = last_ids_[0];
   methods_.clear();
@@ -122,6 +124,7 @@ uint64_t ConstantPools::Intern(jfr::TypeId type, TextIds& ids, std::string_view 
 }
 
 void ConstantPools::DefineThread(ThreadKey key) {
+  if (IsVirtualThread(key)) return DefineVirtualThread(VirtualThreadId(key));
   if (!threads_.insert(key).second) return;
   const ThreadInfo thread = symbols_.DescribeThread(key);
   ByteBuffer& out = Define(jfr::kThread, key).String(thread.os_name).Long(thread.os_id);
@@ -131,6 +134,16 @@ void ConstantPools::DefineThread(ThreadKey key) {
     out.NullString();
   }
   out.Long(thread.java_id);
+}
+
+// There can be one for each span, so this builds no string. As in the JDK's own recordings, it has
+// no OS name.
+[[gnu::flatten]] void ConstantPools::DefineVirtualThread(int64_t java_id) {
+  if (!virtual_threads_.Add(java_id)) return;
+  Pool& pool = PoolOf(jfr::kThread);
+  ++pool.pending_count;
+  pool.pending.Long(VirtualThreadKey(java_id)).NullString().Long(VirtualThreadOsId(java_id));
+  pool.pending.Utf8String(VirtualThreadName(java_id).view()).Long(java_id);
 }
 
 uint64_t ConstantPools::StringId(std::u16string_view text) {

@@ -11,6 +11,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "agent/jfr/byte_buffer.h"
+#include "agent/jfr/recent_ids.h"
 #include "agent/jfr/schema.h"
 #include "agent/jfr/symbol_source.h"
 #include "agent/os/mapped_array.h"
@@ -21,7 +22,14 @@ namespace spanprof {
 // one process can be concatenated.
 using PoolIds = std::array<uint64_t, jfr::kSymbol - jfr::kString + 1>;
 
-enum class ThreadState : uint8_t { kDefault = 1, kRunning, kSleeping, kBlocked, kWaitingForCpu };
+enum class ThreadState : uint8_t {
+  kDefault = 1,
+  kRunning,
+  kSleeping,
+  kBlocked,
+  kWaitingForCpu,
+  kStopped
+};
 
 // Gives ids to the values that events refer to, and encodes each value once per chunk.
 //
@@ -71,6 +79,7 @@ class ConstantPools {
   ByteBuffer& Define(jfr::TypeId type, uint64_t id);
   template <typename WriteValue>
   uint64_t Intern(jfr::TypeId type, TextIds& ids, std::string_view text, const WriteValue& write);
+  void DefineVirtualThread(int64_t java_id);
   uint64_t SymbolId(std::string_view text);
   uint64_t ClassId(std::string_view name);
   const Method& MethodOf(const Frame& frame);
@@ -83,7 +92,8 @@ class ConstantPools {
 
   size_t memory_used_ = 0;
   absl::flat_hash_set<ThreadKey> threads_;
-  // Tags can be endlessly varied, so each has one place, by its hash, and evicts what was there.
+  // These can be endlessly varied, so each has one place, and evicts what was there.
+  RecentIds virtual_threads_;
   MappedArray<RecentString> strings_{kRecentStrings};
   uint64_t last_forgotten_string_ = 0;
   TextIds symbol_ids_;

@@ -15,6 +15,8 @@ void SampleEvents::Add(const Sample& sample, std::span<const Frame> frames) {
       return AddWall(sample, frames, ThreadState::kBlocked);
     case SampleKind::kWaitingForCpu:
       return AddWall(sample, frames, ThreadState::kWaitingForCpu);
+    case SampleKind::kStopped:
+      return AddWall(sample, frames, ThreadState::kStopped);
     case SampleKind::kMonitorEnter:
     case SampleKind::kPark:
       return AddLockWait(sample, frames);
@@ -24,6 +26,8 @@ void SampleEvents::Add(const Sample& sample, std::span<const Frame> frames) {
       return out_.SmallEvent(jfr::kLockHolder, sample.time, sample.thread, sample.extent);
     case SampleKind::kGcPause:
       return out_.SmallEvent(jfr::kGcPause, sample.time, sample.extent);
+    case SampleKind::kSamplerDelay:
+      return out_.SmallEvent(jfr::kSamplerDelay, sample.time, sample.extent);
   }
 }
 

@@ -196,6 +196,8 @@ std::vector<Type> WaitEventTypes() {
             {{kDescription, {"The thread was waiting for a lock that the holder had"}}}),
       Event(kGcPause, "spanprof.GcPause", "GC Pause", {"Profiler"}, {duration},
             {{kDescription, {"The garbage collector stopped all Java threads"}}}),
+      Event(kSamplerDelay, "spanprof.SamplerDelay", "Sampler Delay", {"Profiler"}, {duration},
+            {{kDescription, {"The wall sampler was due, but got no CPU"}}}),
   };
 }
 

@@ -64,6 +64,7 @@ enum TypeId : uint8_t {
   kActivation,
   kOperation,
   kLink,
+  kSamplerDelay,
 };
 
 struct Annotation {

@@ -34,6 +34,7 @@ struct MethodInfo {
 class SymbolSource {
  public:
   virtual MethodInfo DescribeMethod(const Frame& frame) = 0;
+  // Not for a virtual thread, whose key says all.
   virtual ThreadInfo DescribeThread(ThreadKey key) = 0;
 
  protected:

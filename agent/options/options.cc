@@ -60,7 +60,7 @@ std::optional<T> Within(std::optional<T> value, Bound low, Bound high) {
 }
 
 constexpr std::chrono::nanoseconds kDefaultWallInterval = 10ms;
-constexpr std::chrono::nanoseconds kDefaultLockThreshold = 1ms;
+constexpr std::chrono::nanoseconds kDefaultLockThreshold = 10ms;
 constexpr std::string_view kExpectedInterval =
     "a duration from 100us to 1h, such as 10ms (a bare number is nanoseconds)";
 

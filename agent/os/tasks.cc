@@ -11,7 +11,6 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "common/file.h"
 
@@ -30,19 +29,6 @@ std::vector<pid_t> ListTids() {
 }
 
 bool IsTaskAlive(pid_t tid) { return syscall(SYS_tgkill, getpid(), tid, 0) == 0 || errno != ESRCH; }
-
-bool IsTaskRunnable(pid_t tid) {
-  const std::string stat = ReadKernelFile(absl::StrCat("/proc/self/task/", tid, "/stat"));
-  const size_t name_end = stat.rfind(')');
-  return name_end != std::string::npos && stat.compare(name_end, 3, ") R") == 0;
-}
-
-std::chrono::nanoseconds TimeQueued(pid_t tid) {
-  const std::pair<std::string, std::string> fields =
-      absl::StrSplit(ReadKernelFile(absl::StrCat("/proc/self/task/", tid, "/schedstat")), ' ');
-  int64_t nanos = 0;
-  return std::chrono::nanoseconds(absl::SimpleAtoi(fields.second, &nanos) ? nanos : 0);
-}
 
 std::string TaskName(pid_t tid) {
   if (tid == CurrentTid()) {

@@ -10,6 +10,7 @@
 #include "agent/spans/span_recorder.h"
 #include "agent/spans/tag_table.h"
 #include "agent/threads/thread_registry.h"
+#include "agent/waits/polled_threads.h"
 
 namespace spanprof {
 
@@ -23,6 +24,7 @@ struct Channels {
   Wakeup writer_wakeup;
   SampleHistory history;
   OpenSpans open_spans{losses};
+  PolledThreads polled_threads;
   TagTable tags;
   SpanBuffers spans{writer_wakeup};
   SpanRecorder span_recorder{spans, history, losses};

@@ -32,17 +32,19 @@ Jvm::Jvm(JavaVM* vm, jvmtiEnv* jvmti, JNIEnv* env, const VmStructs& structs,
          const ThreadLayout& layout, const Clock& clock, CommandTarget& commands)
     : vm_(vm),
       jvmti_(jvmti),
+      structs_(structs),
       info_(ReadJvmInfo(jvmti, structs)),
       channels_(clock),
       layout_(ReadVmLayout(structs, JdkVersion(jvmti))),
       mount_(FindMountLayout(jvmti, env, structs, layout)),
       running_threads_(layout.key, mount_.value_or(std::nullopt)),
       asgct_walker_(structs.Symbol("AsyncGetCallTrace"), layout.env_offset),
-      checks_jni_(ChecksJniCalls(structs)),
+      checks_jni_(IsFlagOn(structs, "CheckJNICalls")),
       monitors_(structs),
-      wait_events_(vm, layout.id_field, channels_),
+      wait_events_(vm, layout.id_field, channels_, running_threads_),
       java_threads_(vm, jvmti, layout, channels_.threads),
       api_classes_(jvmti, layout.id_field, channels_, commands) {
+  channels_.polled_threads.Create(env);
   channels_.clock.Calibrate();
 }
 

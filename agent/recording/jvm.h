@@ -35,6 +35,7 @@ class Jvm {
   void PrepareForAsgct(JNIEnv* env, bool on);
 
   [[nodiscard]] jvmtiEnv* jvmti() const { return jvmti_; }
+  [[nodiscard]] const VmStructs& structs() const { return structs_; }
   [[nodiscard]] const JvmInfo& info() const { return info_; }
   [[nodiscard]] const absl::StatusOr<VmLayout>& layout() const { return layout_; }
   [[nodiscard]] const absl::Status& mount_status() const { return mount_.status(); }
@@ -57,6 +58,7 @@ class Jvm {
 
   JavaVM* vm_;
   jvmtiEnv* jvmti_;
+  VmStructs structs_;
   JvmInfo info_;
   Channels channels_;
   absl::StatusOr<VmLayout> layout_;

@@ -22,7 +22,8 @@ Samplers::Samplers(const Options& options, int signal, Jvm& jvm, JNIEnv* env, St
   // The running part of a wall-clock profile comes from the CPU timers too.
   if (options.cpu || options.wall)
     cpu_.emplace(target_, channels.threads, signal, options.interval);
-  if (options.wall) wall_.emplace(wait_log_, jvm.monitors(), *options.wall, options.max_depth);
+  if (options.wall)
+    wall_.emplace(jvm, wait_log_, stacks.own_walker(), *options.wall, options.max_depth);
 
   // From here on only the destructor can undo things, so nothing may throw.
   Contain([&] {
@@ -37,7 +38,9 @@ Samplers::Samplers(const Options& options, int signal, Jvm& jvm, JNIEnv* env, St
 
 Samplers::~Samplers() {
   jvm_.api_classes().SetGate(env_, Gate::kClosed);
+  wall_.reset();
   Contain([&] { jvm_.wait_events().Stop(env_); });
+  jvm_.channels().polled_threads.DropAll(env_);
 }
 
 }  // namespace spanprof

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "agent/hotspot/continuations.h"
 #include "agent/hotspot/java_methods.h"
 #include "agent/sampling/fault_guard.h"
 #include "common/unicode.h"
@@ -70,6 +71,15 @@ void StackCapture::Maintain() {
   own_->SetFaultsGuarded(IsFaultGuardInFront());
   jvm_.native_libraries().Refresh();
   methods_.RenewIfFull();
+  // No sooner, as it would initialize the classes of virtual threads, and fix their settings.
+  if (own_->has_met_frozen_frames() && !std::exchange(has_sought_continuations_, true))
+    FindContinuations(*own_);
+}
+
+void StackCapture::FindContinuations(VmWalker& walker) {
+  const auto continuations = Continuations::Find(env_, walker.layout());
+  if (const auto layout = continuations ? continuations->RawLayout(jvm_.structs()) : std::nullopt)
+    walker.SetContinuationLayout(*layout);
 }
 
 MethodInfo StackCapture::DescribeMethod(const Frame& frame) {

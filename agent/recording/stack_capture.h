@@ -23,6 +23,8 @@ class StackCapture final : public SymbolSource {
   ~StackCapture();
 
   [[nodiscard]] const StackWalker& walker() const;
+  // Null where AsyncGetCallTrace does the walking.
+  [[nodiscard]] const VmWalker* own_walker() const { return own_ ? &*own_ : nullptr; }
   MethodTable& methods() { return methods_; }
 
   // Keeps up with the process. Call it whenever the samples so far have been named.
@@ -32,11 +34,14 @@ class StackCapture final : public SymbolSource {
   ThreadInfo DescribeThread(ThreadKey key) override;
 
  private:
+  void FindContinuations(VmWalker& walker);
+
   Jvm& jvm_;
   JNIEnv* env_;
   MethodTable methods_;
   std::optional<VmWalker> own_;
   std::optional<ComparingWalker> comparing_;
+  bool has_sought_continuations_ = false;
 };
 
 }  // namespace spanprof

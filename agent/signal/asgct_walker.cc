@@ -2,14 +2,13 @@
 #include "agent/signal/asgct_walker.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace spanprof {
 namespace {
 
 struct AsgctFrame {
-  int32_t bci;
-  uintptr_t method_id;
+  int32_t location;
+  void* method;
 };
 
 struct AsgctTrace {
@@ -37,15 +36,10 @@ Walk AsgctWalker::WalkStack(WalkedThread thread, ucontext_t& context,
     const int marker = std::min(-trace.result, static_cast<int>(Marker::kUnknownFailure));
     return Mark(static_cast<Marker>(marker), frames);
   }
-  const auto depth = std::min<uint32_t>(trace.result, frames.size() - 1);
-  for (Frame& frame : frames.first(depth)) {
-    const auto found = std::bit_cast<AsgctFrame>(frame);
-    frame = {.id = found.method_id, .bci = found.bci, .kind = FrameKind::kMethodId};
-  }
-  if (static_cast<uint32_t>(trace.result) > depth)
-    return {.depth = depth, .end = StackEnd::kDepthLimit};
+  Walk walk = AdoptJvmFrames<AsgctFrame>(frames, trace.result);
   // It stops at frozen frames without saying so.
-  return {.depth = depth, .end = thread.is_virtual ? StackEnd::kFrozenFrames : StackEnd::kWhole};
+  if (thread.is_virtual && walk.end == StackEnd::kWhole) walk.end = StackEnd::kFrozenFrames;
+  return walk;
 }
 
 }  // namespace spanprof

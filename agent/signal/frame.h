@@ -23,6 +23,8 @@ enum class FrameKind : uint32_t {
 
 // Has no padding, so that a stack can be hashed as bytes.
 struct Frame {
+  bool operator==(const Frame&) const = default;
+
   uintptr_t id;
   int32_t bci;  // negative if unknown
   FrameKind kind;

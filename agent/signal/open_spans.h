@@ -3,54 +3,76 @@
 
 #include <atomic>
 #include <cstdint>
+#include <optional>
 
 #include "agent/losses.h"
-#include "agent/os/mapped_array.h"
 #include "agent/signal/thread_table.h"
+#include "agent/signal/virtual_thread_table.h"
 
 namespace spanprof {
-
-// What is kept for a virtual thread while it is watched. Only that thread writes it.
-struct VirtualThreadState {
-  std::atomic<uint32_t> open_spans;
-  std::atomic<uint64_t> unmounted_since;  // 0 while it is mounted
-  std::atomic<uint64_t> contending_since;
-};
 
 // Errs toward watching. A span that is never ended leaves its thread watched, and so does one whose
 // start the agent did not see, since the next may be like it.
 //
-// Any thread may call anything, and none waits. Memory is fixed: a virtual thread that finds its
-// bucket full goes unwatched, and is counted.
+// Virtual threads go into a table that is small enough to look through at every tick, and into a
+// large one when that is full. One that finds no room in either goes unwatched, and is counted.
+//
+// Any thread may call anything, and none waits.
 class OpenSpans {
  public:
-  static constexpr size_t kBuckets = size_t{1} << 14;
-  static constexpr size_t kWays = 8;
+  static constexpr size_t kPolledSlots = 1024;
 
   explicit OpenSpans(Losses& losses) : losses_(losses) {}
 
   // Not signal-safe. Spans from before `now` are ignored.
   void Reset(const ThreadTable& threads, bool watch_all, uint64_t now) {
-    ids_.Clear();
+    polled_.Clear();
+    overflow_.Clear();
+    overflowed_ = 0;
     for (ThreadRecord& thread : threads.used()) thread.watch.Reset();
     all_platform_ = all_virtual_ = watch_all;
     since_ = now;
   }
 
-  void Open(ThreadRecord& thread, int64_t java_id) {
-    if (java_id == thread.java_id) return Add(thread.watch.open_spans, 1);
+  // Gives the slot, if this makes a virtual thread one of the polled().
+  std::optional<size_t> Open(ThreadRecord& thread, int64_t java_id, uint64_t now) {
+    if (java_id == thread.java_id) {
+      Add(thread.watch.open_spans, 1);
+      return std::nullopt;
+    }
     thread.watch.is_carrier.store(true, std::memory_order_relaxed);
-    if (VirtualThreadState* state = Claim(java_id)) Add(state->open_spans, 1);
+    polled_.Prefetch(java_id);
+    VirtualThreadState* state = Claim(java_id);
+    if (state == nullptr) return std::nullopt;
+    state->last_boundary.store(now, std::memory_order_relaxed);
+    Add(state->open_spans, 1);
+    if (state->open_spans != 1) return std::nullopt;
+    Add(thread.watch.virtual_requests, 1);
+    return PolledSlotOf(*state);
   }
 
-  void Close(ThreadRecord& thread, int64_t java_id, uint64_t start) {
-    if (start < since_) return;
+  // Gives the slot, if this frees it. Calls `now()` only for a nested span.
+  template <typename Now>
+  std::optional<size_t> Close(ThreadRecord& thread, int64_t java_id, uint64_t start,
+                              const Now& now) {
+    if (start < since_) return std::nullopt;
     const bool is_virtual = java_id != thread.java_id;
     VirtualThreadState* state = is_virtual ? Find(java_id) : nullptr;
     std::atomic<uint32_t>& open = state != nullptr ? state->open_spans : thread.watch.open_spans;
-    if ((is_virtual && state == nullptr) || open == 0) return WatchAlways(thread, java_id);
-    Add(open, -1);
-    if (is_virtual) ReleaseIfIdle(*state);
+    if ((is_virtual && state == nullptr) || open == 0) {
+      WatchAlways(thread, java_id);
+    } else if (is_virtual && open == 1) {
+      Release(*state);
+      return PolledSlotOf(*state);
+    } else {
+      Add(open, -1);
+      if (is_virtual) state->last_boundary.store(now(), std::memory_order_relaxed);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<size_t> PolledSlotOf(const VirtualThreadState& state) const {
+    return polled_.Holds(state) ? std::optional(polled_.SlotOf(state)) : std::nullopt;
   }
 
   // For a thread that reports its spans only afterwards.
@@ -64,21 +86,40 @@ class OpenSpans {
     if (java_id == 0 || java_id == thread.java_id) {
       return thread.watch.open_spans != 0 || thread.watch.always || all_platform_;
     }
-    return all_virtual_ || Find(java_id) != nullptr;
+    const VirtualThreadState* state = Find(java_id);
+    return all_virtual_ || (state != nullptr && state->open_spans != 0);
   }
 
   // Null unless the virtual thread is watched.
   VirtualThreadState* Watched(int64_t java_id) {
-    return all_virtual_ ? Claim(java_id) : Find(java_id);
+    if (all_virtual_) return Claim(java_id);
+    VirtualThreadState* state = Find(java_id);
+    return state != nullptr && state->open_spans != 0 ? state : nullptr;
   }
 
   [[nodiscard]] VirtualThreadState* Find(int64_t java_id) const {
-    for (size_t way = 0; way < kWays; ++way) {
-      if (IdAt(java_id, way).load(std::memory_order_relaxed) == java_id) {
-        return &StateAt(java_id, way);
-      }
+    VirtualThreadState* state = polled_.Find(java_id);
+    return state != nullptr || !has_overflow() ? state : overflow_.Find(java_id);
+  }
+
+  // The state of the calling virtual thread, watched or not. Null if there is no room.
+  VirtualThreadState* Claim(int64_t java_id) {
+    VirtualThreadState* state = Find(java_id);
+    if (state == nullptr) state = polled_.Claim(java_id);
+    if (state != nullptr) return state;
+    state = overflow_.Claim(java_id);
+    if (state != nullptr) {
+      ++overflowed_;
+    } else {
+      losses_.Add(Loss::kVirtualThreadsUnwatched);
     }
-    return nullptr;
+    return state;
+  }
+
+  void Release(VirtualThreadState& state) {
+    if (polled_.Holds(state)) return polled_.Release(state);
+    overflow_.Release(state);
+    --overflowed_;
   }
 
   void ReleaseIfIdle(VirtualThreadState& state) {
@@ -86,55 +127,24 @@ class OpenSpans {
       Release(state);
   }
 
-  // For a virtual thread that has ended.
-  void Forget(int64_t java_id) {
-    if (VirtualThreadState* state = Find(java_id)) Release(*state);
-  }
+  [[nodiscard]] const VirtualThreadTable& polled() const { return polled_; }
+  [[nodiscard]] const VirtualThreadTable& overflow() const { return overflow_; }
+  [[nodiscard]] bool has_overflow() const { return overflowed_ != 0; }
+  [[nodiscard]] bool watches_all_virtual() const { return all_virtual_; }
 
  private:
+  // For counts that only one thread writes.
   static void Add(std::atomic<uint32_t>& count, int step) {
-    count.store(count.load(std::memory_order_relaxed) + step, std::memory_order_relaxed);
-  }
-
-  VirtualThreadState* Claim(int64_t java_id) {
-    if (VirtualThreadState* state = Find(java_id)) return state;
-    for (size_t way = 0; way < kWays; ++way) {
-      if (!TakeIfVacant(IdAt(java_id, way), java_id)) continue;
-      VirtualThreadState& state = StateAt(java_id, way);
-      state.open_spans.store(0, std::memory_order_relaxed);
-      state.unmounted_since.store(0, std::memory_order_relaxed);
-      state.contending_since.store(0, std::memory_order_relaxed);
-      return &state;
-    }
-    losses_.Add(Loss::kVirtualThreadsUnwatched);
-    return nullptr;
-  }
-
-  void Release(VirtualThreadState& state) {
-    const auto index = static_cast<size_t>(&state - states_.data());
-    IdAt(static_cast<int64_t>(index), index / kBuckets).store(0, std::memory_order_release);
-  }
-
-  static bool TakeIfVacant(std::atomic<int64_t>& slot, int64_t java_id) {
-    int64_t vacant = 0;
-    return slot.load(std::memory_order_relaxed) == 0 &&
-           slot.compare_exchange_strong(vacant, java_id);
-  }
-
-  // A bucket's ids share a cache line; the states of its later ways are rarely touched.
-  [[nodiscard]] std::atomic<int64_t>& IdAt(int64_t java_id, size_t way) const {
-    return ids_[(static_cast<uint64_t>(java_id) % kBuckets * kWays) + way];
-  }
-  [[nodiscard]] VirtualThreadState& StateAt(int64_t java_id, size_t way) const {
-    return states_[(way * kBuckets) + (static_cast<uint64_t>(java_id) % kBuckets)];
+    count.store(count.load(std::memory_order_relaxed) + step, std::memory_order_release);
   }
 
   Losses& losses_;
-  MappedArray<std::atomic<int64_t>> ids_{kBuckets * kWays};
-  MappedArray<VirtualThreadState> states_{kBuckets * kWays};
+  VirtualThreadTable polled_{kPolledSlots / VirtualThreadTable::kWays};
+  VirtualThreadTable overflow_{size_t{1} << 14};
   std::atomic<bool> all_platform_{false};
   std::atomic<bool> all_virtual_{false};
   std::atomic<uint64_t> since_{0};
+  alignas(arch::kCacheLine) std::atomic<int64_t> overflowed_{0};
 };
 
 }  // namespace spanprof

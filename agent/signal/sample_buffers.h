@@ -21,11 +21,14 @@ enum class SampleKind : uint8_t {
   kSleeping,
   kBlocked,
   kWaitingForCpu,
+  kStopped,
   // The extent is the duration, and the first frame names the lock's class.
   kMonitorEnter,
   kPark,
   kLockHolder,  // the extent is the holder's ThreadKey
-  kGcPause,     // the extent is the duration
+  // The extent is the duration.
+  kGcPause,
+  kSamplerDelay,
 };
 
 struct Sample {
@@ -82,6 +85,7 @@ class SampleBuffers {
     std::atomic<bool> busy;
     std::atomic<uint64_t> written;  // in cells, never wrapped
     std::atomic<uint64_t> read;
+    std::atomic<uint64_t> origin;  // the position of the ring's first cell
   };
 
   template <typename Fill>
@@ -90,6 +94,8 @@ class SampleBuffers {
     const uint64_t written = lane.written.load(std::memory_order_relaxed);
     const uint64_t waiting = written - lane.read.load(std::memory_order_acquire);
     if (waiting + record_cells_ > ring_cells_) return false;
+    // Starting over keeps to pages that are mapped and warm. A fault costs more than a walk.
+    if (waiting == 0) lane.origin.store(written, std::memory_order_relaxed);
     Frame* cell = CellAt(index, written);
     const Sample sample = fill(std::span(cell + kHeaderCells, record_cells_ - kHeaderCells));
     __builtin_memcpy(static_cast<void*>(cell), &sample, sizeof(sample));
@@ -100,7 +106,8 @@ class SampleBuffers {
 
   // A record that starts near the ring's end runs on into spare cells instead of wrapping.
   [[nodiscard]] Frame* CellAt(size_t lane, uint64_t position) const {
-    return &cells_[(lane * (ring_cells_ + record_cells_)) + (position % ring_cells_)];
+    const uint64_t offset = position - lanes_[lane].origin.load(std::memory_order_relaxed);
+    return &cells_[(lane * (ring_cells_ + record_cells_)) + (offset % ring_cells_)];
   }
 
   static Sample ReadHeader(const Frame* cell) {

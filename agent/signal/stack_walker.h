@@ -3,6 +3,8 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 
@@ -15,6 +17,19 @@ struct Walk {
   StackEnd end = StackEnd::kWhole;
   bool failed = false;  // a marker stands in for the whole stack
 };
+
+// Converts in place the `count` frames that the JVM has written, each with a method and a location.
+template <typename JvmFrame>
+Walk AdoptJvmFrames(std::span<Frame> frames, uint32_t count) {
+  const auto depth = std::min<uint32_t>(count, std::max<size_t>(frames.size() - 1, 1));
+  for (Frame& frame : frames.first(depth)) {
+    const auto found = std::bit_cast<JvmFrame>(frame);
+    frame = {.id = reinterpret_cast<uintptr_t>(found.method),
+             .bci = static_cast<int32_t>(found.location),
+             .kind = FrameKind::kMethodId};
+  }
+  return {.depth = depth, .end = count > depth ? StackEnd::kDepthLimit : StackEnd::kWhole};
+}
 
 struct WalkedThread {
   uintptr_t java_thread;  // 0 if unknown

@@ -9,25 +9,20 @@
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
+#include "common/virtual_threads.h"
 
 namespace spanprof {
 
 // Names a thread in buffers and in the file; never reused. Threads that the kernel knows get even
-// numbers in turn, and virtual threads odd ones made from their Java id.
+// numbers in turn, and virtual threads their VirtualThreadKey().
 using ThreadKey = uint64_t;
-
-constexpr ThreadKey VirtualThreadKey(int64_t java_id) {
-  return (static_cast<uint64_t>(java_id) << 1) | 1;
-}
-constexpr bool IsVirtualThread(ThreadKey key) { return (key & 1) != 0; }
-constexpr int64_t VirtualThreadId(ThreadKey key) { return static_cast<int64_t>(key >> 1); }
 
 struct SpanBlock;
 
 // What the sampling of waits needs to know of a thread.
 struct WaitWatch {
   void Reset() {
-    open_spans = 0;
+    open_spans = virtual_requests = 0;
     always = uses_upstream.load();
   }
 
@@ -40,6 +35,8 @@ struct WaitWatch {
   void Unpin() { pinned = false; }
 
   std::atomic<uint32_t> open_spans;
+  // The outermost spans that virtual threads have begun here. It wraps around.
+  std::atomic<uint32_t> virtual_requests;
   std::atomic<bool> always;
   // It uses async-profiler's jar, which tells of no span's start. This outlasts a recording.
   std::atomic<bool> uses_upstream;
@@ -48,8 +45,7 @@ struct WaitWatch {
   std::atomic<bool> ending;
   // While it parks for a lock, the Java id of the thread that held it.
   std::atomic<int64_t> awaited_holder;
-  // These two belong to the thread itself: who began to wait for a monitor here, and when.
-  int64_t contender;
+  // When it began to wait for a monitor. Belongs to the thread itself.
   uint64_t contending_since;
 };
 

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "agent/signal/guarded_memory.h"
+#include "agent/signal/hotspot/frozen_walk.h"
 #include "agent/signal/hotspot/vm_walk.h"
 
 namespace spanprof {
@@ -11,10 +12,31 @@ namespace spanprof {
 template <typename Memory>
 Walk VmWalker::WalkWith(WalkedThread thread, const arch::Registers& registers,
                         std::span<Frame> frames) const {
+  bool returns_to_frozen = false;
+  const Walk walk = WalkThawed<Memory>(thread, registers, frames, returns_to_frozen);
+  if (!returns_to_frozen || !thread.is_virtual) return walk;
+  if (knows_continuations_) return AddFrozenCallers<Memory>(thread, walk, frames);
+  has_met_frozen_frames_.store(true, std::memory_order_relaxed);
+  return walk;
+}
+
+template <typename Memory>
+Walk VmWalker::WalkThawed(WalkedThread thread, const arch::Registers& registers,
+                          std::span<Frame> frames, bool& returns_to_frozen) const {
   const Memory memory{};
-  return VmWalk(memory, {layout_, native_, methods_, native_frames_ && registers.pc != 0}, thread,
-                registers, frames)
-      .Run();
+  VmWalk walker(memory, {layout_, native_, methods_, native_frames_ && registers.pc != 0}, thread,
+                registers, frames);
+  const Walk walk = walker.Run();
+  returns_to_frozen = walker.returns_to_frozen();
+  return walk;
+}
+
+template <typename Memory>
+Walk VmWalker::AddFrozenCallers(WalkedThread thread, const Walk& cut,
+                                std::span<Frame> frames) const {
+  const Memory memory{};
+  return FrozenCallers(memory, layout_, continuations_)
+      .Complete(thread.java_thread, cut, methods_, frames);
 }
 
 Walk VmWalker::WalkStack(WalkedThread thread, ucontext_t& context, std::span<Frame> frames) const {
@@ -30,6 +52,13 @@ Walk VmWalker::WalkBlocked(WalkedThread thread, std::span<Frame> frames) const {
   const arch::Registers none{};
   return faults_guarded_ ? WalkWith<GuardedMemory>(thread, none, frames)
                          : WalkWith<ProbedMemory>(thread, none, frames);
+}
+
+Walk VmWalker::WalkFrozen(std::span<const AddressRange> chunks, std::span<Frame> frames) const {
+  const auto walk = [&](const auto& memory) {
+    return FrozenWalk(memory, layout_, methods_, frames).Run(chunks);
+  };
+  return faults_guarded_ ? walk(GuardedMemory()) : walk(ProbedMemory());
 }
 
 // In the JVMs that this walker knows, a method id points to the pointer to its method.

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "agent/arch/java_frames.h"
+#include "agent/signal/hotspot/frozen_callers.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/vm_layout.h"
 #include "agent/signal/native/native_unwinder.h"
@@ -20,20 +21,42 @@ class VmWalker final : public StackWalker {
   // Whether faults reach HandleFault(). If not, walks ask the kernel before they read.
   void SetFaultsGuarded(bool guarded) { faults_guarded_ = guarded; }
 
+  // Whether a walk has needed the layout of continuations. Set it at most once.
+  [[nodiscard]] bool has_met_frozen_frames() const { return has_met_frozen_frames_; }
+  void SetContinuationLayout(const ContinuationLayout& layout) {
+    continuations_ = layout;
+    knows_continuations_ = true;
+  }
+
   Walk WalkStack(WalkedThread thread, ucontext_t& context, std::span<Frame> frames) const override;
   Walk WalkBlocked(WalkedThread thread, std::span<Frame> frames) const override;
   void KeepNames(std::span<Frame> frames) const override;
 
+  // As WalkBlocked(), for an unmounted virtual thread; see FrozenWalk.
+  [[nodiscard]] Walk WalkFrozen(std::span<const AddressRange> chunks,
+                                std::span<Frame> frames) const;
+  [[nodiscard]] const VmLayout& layout() const { return layout_; }
+
  private:
   template <typename Memory>
-  [[gnu::noinline]] Walk WalkWith(WalkedThread thread, const arch::Registers& registers,
-                                  std::span<Frame> frames) const;
+  Walk WalkWith(WalkedThread thread, const arch::Registers& registers,
+                std::span<Frame> frames) const;
+  // These two are kept apart, so that they do not need their stack space at once.
+  template <typename Memory>
+  [[gnu::noinline]] Walk WalkThawed(WalkedThread thread, const arch::Registers& registers,
+                                    std::span<Frame> frames, bool& returns_to_frozen) const;
+  template <typename Memory>
+  [[gnu::noinline]] Walk AddFrozenCallers(WalkedThread thread, const Walk& cut,
+                                          std::span<Frame> frames) const;
 
   const VmLayout& layout_;
   const NativeUnwinder& native_;
   MethodTable& methods_;
   bool native_frames_;
   std::atomic<bool> faults_guarded_{false};
+  ContinuationLayout continuations_{};
+  std::atomic<bool> knows_continuations_{false};
+  mutable std::atomic<bool> has_met_frozen_frames_{false};
 };
 
 // Gives the first walker's stack, then [asgct], then the second's: a check of one against the

@@ -2,24 +2,13 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "agent/os/tasks.h"
 
 namespace spanprof {
 namespace {
 
-// JMC tells threads apart by their OS id alone, so each virtual thread gets one beyond the
-// kernel's.
-constexpr uint64_t kFirstVirtualOsId = uint64_t{1} << 40;
-
 // Reached only while the writer is stuck. By then the buffers have no room for further events.
 constexpr size_t kMaxEnded = 1 << 15;
-
-ThreadInfo DescribeVirtual(int64_t java_id) {
-  const std::string name = absl::StrCat("virtual-", java_id);
-  return {
-      .os_name = name, .os_id = kFirstVirtualOsId + java_id, .java_name = name, .java_id = java_id};
-}
 
 }  // namespace
 
@@ -90,7 +79,6 @@ void ThreadDirectory::Expire() {
 }
 
 ThreadInfo ThreadDirectory::Describe(ThreadKey key, LiveName live_java_name) {
-  if (IsVirtualThread(key)) return DescribeVirtual(VirtualThreadId(key));
   std::unique_lock lock(mutex_);
   const auto found = entries_.find(key);
   if (found == entries_.end()) return {.os_name = "[unknown_thread]", .java_name = std::nullopt};

@@ -29,7 +29,8 @@ JavaLocks::JavaLocks(jvmtiEnv* jvmti, JNIEnv* env, jfieldID thread_id)
 }
 
 jobject JavaLocks::AwaitedBy(JNIEnv* env, jthread thread) const {
-  jobject blocker = lock_classes_.empty() ? nullptr : env->GetObjectField(thread, blocker_);
+  jobject blocker =
+      lock_classes_.empty() || thread == nullptr ? nullptr : env->GetObjectField(thread, blocker_);
   const auto is_instance = [&](jclass type) {
     return env->IsInstanceOf(blocker, type) == JNI_TRUE;
   };

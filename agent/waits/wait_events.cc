@@ -16,7 +16,7 @@
 namespace spanprof {
 namespace {
 
-// For the hooks that are given no context, or are too frequent to look it up.
+// The hooks are given no context, or are too frequent to look it up.
 std::atomic<WaitEvents*> listener;
 
 // The headers of JDKs before 21 lack this event and can_support_virtual_threads.
@@ -39,7 +39,12 @@ absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& 
   absl::Status status;
   SetEvents(JVMTI_ENABLE,
             {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED});
-  if (!SetMountEvents(JVMTI_ENABLE)) {
+  // Polling cannot see a lock wait that is shorter than its interval.
+  const bool throughout = !settings.wall_interval || lock_threshold_ < wall_interval_ ||
+                          channels_.open_spans.watches_all_virtual();
+  const std::scoped_lock lock(switching_);
+  switchable_ = !throughout;
+  if (throughout && !SwitchMountEvents(MountEvents::kOn)) {
     status = absl::UnimplementedError("this JVM does not report the waits of virtual threads");
   }
   if (settings.lock_threshold && !HookPark(jvmti_, env, Park)) {
@@ -57,8 +62,14 @@ void WaitEvents::Stop(JNIEnv* env) {
   if (wall_interval_ != kOff || lock_threshold_ != kOff) {
     SetEvents(JVMTI_DISABLE,
               {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED});
-    SetMountEvents(JVMTI_DISABLE);
   }
+  {
+    const std::scoped_lock lock(switching_);
+    switchable_ = false;
+    SwitchMountEvents(MountEvents::kOff);
+  }
+  pause_start_ = 0;
+  reported_lock_wait_ = false;
   wall_interval_ = kOff;
   if (lock_threshold_.exchange(kOff) != kOff) HookPark(jvmti_, env, nullptr);
   while (log_.InUse()) std::this_thread::sleep_for(std::chrono::microseconds(100));
@@ -73,32 +84,23 @@ absl::Status WaitEvents::Prepare() {
   jvmti_->AddCapabilities(&capabilities);
 
   jvmtiEventCallbacks callbacks{};
-  callbacks.GarbageCollectionStart = [](jvmtiEnv* jvmti) {
-    WithOwner<WaitEvents>(jvmti,
-                          [](WaitEvents& self) { self.pause_start_ = self.channels_.clock.Now(); });
+  callbacks.GarbageCollectionStart = [](jvmtiEnv*) {
+    listener.load()->pause_start_ = listener.load()->channels_.clock.Now();
   };
-  callbacks.GarbageCollectionFinish = [](jvmtiEnv* jvmti) {
-    WithOwner<WaitEvents>(jvmti, [](WaitEvents& self) { self.OnPauseEnd(); });
+  callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { listener.load()->OnPauseEnd(); };
+  callbacks.MonitorContendedEnter = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject) {
+    listener.load()->OnContention(env, thread);
   };
-  callbacks.MonitorContendedEnter = [](jvmtiEnv* jvmti, JNIEnv* env, jthread thread, jobject) {
-    WithOwner<WaitEvents>(jvmti, [&](WaitEvents& self) { self.OnContention(env, thread); });
+  callbacks.MonitorContendedEntered = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject monitor) {
+    Contain([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
   };
-  callbacks.MonitorContendedEntered = [](jvmtiEnv* jvmti, JNIEnv* env, jthread thread,
-                                         jobject monitor) {
-    WithOwner<WaitEvents>(jvmti,
-                          [&](WaitEvents& self) { self.OnMonitorEntered(env, thread, monitor); });
-  };
-  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) = [](jvmtiEnv*, JNIEnv* env,
-                                                                 jthread thread) {
-    WaitEvents& self = *listener;
-    self.channels_.open_spans.Forget(env->GetLongField(thread, self.thread_id_));
-  };
+  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) =
+      [](jvmtiEnv*, JNIEnv* env, jthread thread) { listener.load()->Forget(env, thread); };
   // The callbacks are an array, in the order of their events' numbers.
   std::array<void*, kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL + 1> all{};
   std::memcpy(all.data(), &callbacks, std::min(sizeof(all), sizeof(callbacks)));
   all.back() = reinterpret_cast<void*>(on_virtual_end);
-  jvmti_->SetEnvironmentLocalStorage(this);
-  jvmti_->SetEventCallbacks(reinterpret_cast<jvmtiEventCallbacks*>(all.data()), sizeof(all));
+  Subscribe(jvmti_, this, all, {});
   return absl::OkStatus();
 }
 
@@ -106,9 +108,19 @@ void WaitEvents::SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent
   for (const jvmtiEvent event : events) jvmti_->SetEventNotificationMode(mode, event, nullptr);
 }
 
+void WaitEvents::SetMountEvents(MountEvents wanted) {
+  if (wanted == mount_events_) return;
+  const std::scoped_lock lock(switching_);
+  if (!switchable_ || lacks_mount_events_ || SwitchMountEvents(wanted)) return;
+  lacks_mount_events_ = true;
+  SwitchMountEvents(MountEvents::kOff);
+}
+
 // True also if the JVM has no virtual threads.
-bool WaitEvents::SetMountEvents(jvmtiEventMode mode) {
-  if (JdkVersion(jvmti_) < 21) return true;
+bool WaitEvents::SwitchMountEvents(MountEvents wanted) {
+  const bool was_off = mount_events_.exchange(wanted) == MountEvents::kOff;
+  if (was_off == (wanted == MountEvents::kOff) || JdkVersion(jvmti_) < 21) return true;
+  const jvmtiEventMode mode = was_off ? JVMTI_ENABLE : JVMTI_DISABLE;
   jvmtiCapabilities capabilities{};
   reinterpret_cast<uint8_t*>(&capabilities)[kVirtualThreadsCapability / 8] =
       1 << (kVirtualThreadsCapability % 8);
@@ -144,24 +156,23 @@ void WaitEvents::OnPauseEnd() {
 void WaitEvents::OnContention(JNIEnv* env, jthread thread) {
   ThreadRecord* record = channels_.threads.Current();
   if (record == nullptr || thread == nullptr) return;
-  const int64_t java_id = env->GetLongField(thread, thread_id_);
-  const uint64_t now = channels_.clock.Now();
-  record->watch.contender = java_id;
-  record->watch.contending_since = now;
-  if (java_id == record->java_id) return;
-  if (VirtualThreadState* state = channels_.open_spans.Watched(java_id))
-    state->contending_since = now;
+  const int64_t java_id = IdOf(env, thread);
+  if (java_id == record->java_id) {
+    record->watch.contending_since = channels_.clock.Now();
+  } else if (VirtualThreadState* state = channels_.open_spans.Claim(java_id)) {
+    state->contending_since = channels_.clock.Now();
+  }
 }
 
 void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) {
   ThreadRecord* record = channels_.threads.Current();
   if (record == nullptr || thread == nullptr) return;
-  const int64_t java_id = env->GetLongField(thread, thread_id_);
-  uint64_t start =
-      std::exchange(record->watch.contender, 0) == java_id ? record->watch.contending_since : 0;
-  if (VirtualThreadState* state =
-          java_id == record->java_id ? nullptr : channels_.open_spans.Find(java_id)) {
-    start = std::max(start, state->contending_since.exchange(0));
+  const int64_t java_id = IdOf(env, thread);
+  uint64_t start = 0;
+  if (java_id == record->java_id) {
+    start = std::exchange(record->watch.contending_since, 0);
+  } else if (VirtualThreadState* state = channels_.open_spans.Find(java_id)) {
+    start = state->contending_since.exchange(0);
     channels_.open_spans.ReleaseIfIdle(*state);
   }
   const uint64_t end = channels_.clock.Now();
@@ -174,8 +185,8 @@ void WaitEvents::Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time
   ThreadRecord* record = self.channels_.threads.Current();
   // The holder has to be read now, for the wall sampler.
   if (record != nullptr && self.wall_interval_ != kOff &&
-      (record->watch.is_carrier || self.channels_.open_spans.IsWatched(*record, 0))) {
-    if (jobject lock = self.AwaitedLock(env))
+      self.channels_.open_spans.IsWatched(*record, self.running_.Find(*record).java_id)) {
+    if (jobject lock = self.locks_->AwaitedBy(env, self.CurrentThread()))
       record->watch.awaited_holder = self.locks_->HolderOf(env, lock);
   }
   const uint64_t start = self.channels_.clock.Now();
@@ -184,38 +195,44 @@ void WaitEvents::Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time
   if (record != nullptr) record->watch.awaited_holder.store(0, std::memory_order_relaxed);
   if (!self.IsLongLockWait(start, end) || env->ExceptionCheck() == JNI_TRUE) return;
   Contain([&] {
-    jthread thread = nullptr;
-    jobject lock = self.AwaitedLock(env);
-    if (lock != nullptr && self.jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE) {
+    jthread thread = self.CurrentThread();
+    if (jobject lock = self.locks_->AwaitedBy(env, thread))
       self.AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
-    }
   });
 }
 
-jobject WaitEvents::AwaitedLock(JNIEnv* env) {
+jthread WaitEvents::CurrentThread() const {
   jthread thread = nullptr;
-  if (jvmti_->GetCurrentThread(&thread) != JVMTI_ERROR_NONE || thread == nullptr) return nullptr;
-  return locks_->AwaitedBy(env, thread);
+  return jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE ? thread : nullptr;
+}
+
+bool WaitEvents::AwaitsRecordedLock(JNIEnv* env, jthread thread) const {
+  return lock_threshold_ != kOff && locks_->AwaitedBy(env, thread) != nullptr;
+}
+
+void WaitEvents::Forget(JNIEnv* env, jthread thread) {
+  OpenSpans& open_spans = channels_.open_spans;
+  VirtualThreadState* state = open_spans.Find(IdOf(env, thread));
+  if (state == nullptr) return;
+  if (const auto slot = open_spans.PolledSlotOf(*state)) channels_.polled_threads.Drop(env, *slot);
+  open_spans.Release(*state);
 }
 
 void WaitEvents::OnUnmount(JNIEnv* env, jthread thread) {
-  const int64_t java_id = env->GetLongField(thread, thread_id_);
-  if (VirtualThreadState* state = channels_.open_spans.Watched(java_id)) {
-    state->unmounted_since.store(channels_.clock.Now(), std::memory_order_relaxed);
+  if (VirtualThreadState* state = channels_.open_spans.Watched(IdOf(env, thread))) {
+    const bool reports = mount_events_ == MountEvents::kOn;
+    state->unmounted_since.store(reports ? channels_.clock.Now() : 0, std::memory_order_release);
   }
 }
 
 // The thread is still where it parked, so its stack is that of the wait.
 void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
-  if (ThreadRecord* carrier = channels_.threads.Current()) {
-    // Whoever contended here has left, and may enter its monitor elsewhere.
-    carrier->watch.contender = 0;
+  if (ThreadRecord* carrier = channels_.threads.Current())
     carrier->watch.is_carrier.store(true, std::memory_order_relaxed);
-  }
-  const int64_t java_id = env->GetLongField(thread, thread_id_);
+  const int64_t java_id = IdOf(env, thread);
   VirtualThreadState* state = channels_.open_spans.Find(java_id);
   if (state == nullptr) return;
-  const uint64_t start = state->unmounted_since.load(std::memory_order_relaxed);
+  const uint64_t start = state->unmounted_since.load(std::memory_order_acquire);
   const bool blocked = state->contending_since != 0;
   state->unmounted_since.store(0, std::memory_order_relaxed);
   channels_.open_spans.ReleaseIfIdle(*state);
@@ -223,6 +240,7 @@ void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
 
   const uint64_t end = channels_.clock.Now();
   if (jobject lock = IsLongLockWait(start, end) ? locks_->AwaitedBy(env, thread) : nullptr) {
+    reported_lock_wait_ = true;
     AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
   }
   // The ticks that a sampler would have made meanwhile, at a random phase.
@@ -251,7 +269,7 @@ void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKi
   const ThreadRecord* record = channels_.threads.Current();
   if (record == nullptr || !locks_) return;
   const std::string lock_class = locks_->ClassOf(env, lock);
-  const ThreadKey key = record->KeyFor(env->GetLongField(thread, thread_id_));
+  const ThreadKey key = record->KeyFor(IdOf(env, thread));
   log_.With([&](const WaitLog& log) {
     log.AddWithOwnStack(thread,
                         {.time = start,

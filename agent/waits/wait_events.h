@@ -4,25 +4,33 @@
 
 #include <atomic>
 #include <cstdint>
+#include <mutex>
 #include <optional>
 
 #include "absl/status/status.h"
 #include "agent/recording/channels.h"
 #include "agent/signal/published.h"
+#include "agent/signal/running_thread.h"
 #include "agent/waits/java_locks.h"
 #include "agent/waits/wait_log.h"
 
 namespace spanprof {
 
-// The waits that the JVM announces: collector pauses, contended locks, and the time that virtual
-// threads spend unmounted. Each is written by the thread that waited, as the wait ends, so a parked
-// thread costs nothing and no stack needs a safepoint.
+enum class MountEvents : uint8_t {
+  kOff,
+  kFinishing,  // only for the waits that began while they were on
+  kOn,
+};
+
+// The waits that the JVM announces: collector pauses, contended locks and, with mount events, the
+// time that virtual threads spend unmounted. Each is written by the thread that waited, as the wait
+// ends, so a parked thread costs nothing and no stack needs a safepoint.
 //
 // There is one per process, and it is never destroyed: a callback can be in flight at any moment.
 class WaitEvents {
  public:
-  WaitEvents(JavaVM* vm, jfieldID thread_id, Channels& channels)
-      : vm_(vm), thread_id_(thread_id), channels_(channels) {}
+  WaitEvents(JavaVM* vm, jfieldID thread_id, Channels& channels, const RunningThreadFinder& running)
+      : vm_(vm), thread_id_(thread_id), channels_(channels), running_(running) {}
 
   // In ticks.
   struct Settings {
@@ -34,18 +42,36 @@ class WaitEvents {
   // Returns once the log is no longer used.
   void Stop(JNIEnv* env);
 
+  // False where the settings need mount events throughout.
+  [[nodiscard]] bool can_switch() const { return switchable_; }
+  // For a Java thread.
+  void SetMountEvents(MountEvents wanted);
+  [[nodiscard]] MountEvents mount_events() const { return mount_events_; }
+
+  // Whether an unmounted thread has waited long for a lock since the last call.
+  bool TakeReportedLockWait() { return reported_lock_wait_.exchange(false); }
+
+  // For a virtual thread that has ended, perhaps with a span left open.
+  void Forget(JNIEnv* env, jthread thread);
+
+  [[nodiscard]] bool IsInPause() const { return pause_start_ != 0; }
+  [[nodiscard]] bool AwaitsRecordedLock(JNIEnv* env, jthread thread) const;
+  [[nodiscard]] int64_t IdOf(JNIEnv* env, jthread thread) const {
+    return env->GetLongField(thread, thread_id_);
+  }
+
  private:
   static constexpr uint64_t kOff = UINT64_MAX;
 
   absl::Status Prepare();
-  bool SetMountEvents(jvmtiEventMode mode);
+  bool SwitchMountEvents(MountEvents wanted);
   void SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent> events);
 
   void OnPauseEnd();
   void OnContention(JNIEnv* env, jthread thread);
   void OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor);
   static void Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time);
-  jobject AwaitedLock(JNIEnv* env);
+  [[nodiscard]] jthread CurrentThread() const;
   void OnUnmount(JNIEnv* env, jthread thread);
   void OnMount(JNIEnv* env, jthread thread);
   [[nodiscard]] bool IsLongLockWait(uint64_t start, uint64_t end) const;
@@ -55,6 +81,7 @@ class WaitEvents {
   JavaVM* vm_;
   jfieldID thread_id_;
   Channels& channels_;
+  const RunningThreadFinder& running_;
   jvmtiEnv* jvmti_ = nullptr;
   std::optional<JavaLocks> locks_;
 
@@ -63,6 +90,12 @@ class WaitEvents {
   std::atomic<uint64_t> wall_interval_{kOff};
   std::atomic<uint64_t> lock_threshold_{kOff};
   std::atomic<uint64_t> pause_start_{0};
+
+  std::mutex switching_;
+  bool lacks_mount_events_ = false;
+  std::atomic<bool> reported_lock_wait_{false};
+  std::atomic<bool> switchable_{false};
+  std::atomic<MountEvents> mount_events_{MountEvents::kOff};
 };
 
 }  // namespace spanprof

@@ -1,7 +1,6 @@
 #include "agent/waits/wait_log.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "absl/hash/hash.h"
 
@@ -28,14 +27,9 @@ void WaitLog::AddWithOwnStack(jthread self, Sample sample, std::string_view lock
 
 Frame WaitLog::NameFrame(std::string_view text) const {
   MethodTable::Lease table(names_);
-  const uint64_t fingerprint = absl::HashOf(text);
-  MethodRecord header{};
-  header.name_size = static_cast<uint16_t>(text.size());
-  uint64_t id = table.Find(fingerprint);
-  if (id == 0) {
-    id = table.Add(fingerprint, header,
-                   [&](MethodRecord& record) { text.copy(record.text(), header.name_size); });
-  }
+  const auto size = static_cast<uint16_t>(text.size());
+  const uint64_t id =
+      table.AddName(absl::HashOf(text), size, [&](char* out) { text.copy(out, size); });
   return id == 0 ? EndFrame(StackEnd::kNoRoomForNames) : Frame{id, -1, FrameKind::kStub};
 }
 
@@ -49,16 +43,9 @@ Walk WaitLog::WalkOwnStack(jthread self, std::span<Frame> frames) const {
     frames[0] = MarkerFrame(Marker::kNoJavaFrame);
     return {.depth = 1};
   }
-  const auto depth = std::min<uint32_t>(count, std::max<size_t>(frames.size() - 1, 1));
-  for (Frame& frame : frames.first(depth)) {
-    const auto found = std::bit_cast<jvmtiFrameInfo>(frame);
-    frame = {.id = reinterpret_cast<uintptr_t>(found.method),
-             .bci = static_cast<int32_t>(found.location),
-             .kind = FrameKind::kMethodId};
-  }
-  target_.walker.KeepNames(frames.first(depth));
-  return {.depth = depth,
-          .end = static_cast<uint32_t>(count) > depth ? StackEnd::kDepthLimit : StackEnd::kWhole};
+  const Walk walk = AdoptJvmFrames<jvmtiFrameInfo>(frames, count);
+  target_.walker.KeepNames(frames.first(walk.depth));
+  return walk;
 }
 
 }  // namespace spanprof

@@ -3,13 +3,19 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "agent/hotspot/monitors.h"
+#include "agent/os/scheduler_view.h"
 #include "agent/os/wakeup.h"
+#include "agent/recording/jvm.h"
+#include "agent/signal/vm_walker.h"
+#include "agent/waits/unmounted_sampler.h"
+#include "agent/waits/wait_batch.h"
 #include "agent/waits/wait_log.h"
 
 namespace spanprof {
@@ -22,24 +28,22 @@ namespace spanprof {
 // across the start or the end of a span.
 class WallSampler {
  public:
-  WallSampler(const WaitLog& log, const Monitors& monitors, std::chrono::nanoseconds interval,
-              uint32_t max_depth);
+  WallSampler(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
+              std::chrono::nanoseconds interval, uint32_t max_depth);
   WallSampler(const WallSampler&) = delete;
   WallSampler& operator=(const WallSampler&) = delete;
   ~WallSampler();
 
  private:
-  struct Batch {
-    Sample sample{};
-    std::vector<Frame> frames;
+  struct Batch : WaitBatch {
     RunningThread running;
     std::chrono::nanoseconds cpu_time{};
     uint64_t walk_time = 0;
-    uint64_t last_tick = 0;
     ThreadKey holder = 0;
   };
 
   void Run();
+  void NoteDelay(std::chrono::nanoseconds delay) const;
   void Tick(uint64_t intervals);
   [[nodiscard]] RunningThread RunningOn(const ThreadRecord& thread) const;
   void Observe(const ThreadRecord& thread, const RunningThread& running, uint64_t intervals);
@@ -47,22 +51,26 @@ class WallSampler {
   [[nodiscard]] const ThreadRecord* FindHolder(const ThreadRecord& waiter, const Batch& batch);
   void ObserveHolders(uint64_t intervals);
   void DropDisplaced(std::chrono::nanoseconds tick_time);
-  void Write(Batch& batch) const;
 
   const WaitLog& log_;
   const SampleTarget& target_;
   const Monitors& monitors_;
   const std::chrono::nanoseconds interval_;
 
+  std::optional<UnmountedSampler> unmounted_;
+  SchedulerView scheduler_;
   std::vector<Frame> room_;
   absl::flat_hash_map<const ThreadRecord*, Batch> batches_;
   uint64_t tick_ = 0;
   pid_t tid_ = 0;
+  bool held_up_ = false;  // by the JVM, during the last tick
+  bool delayed_ = false;  // for lack of a CPU, since then
   // These last for one tick.
   ProbedMemory memory_;
+  std::vector<int64_t> mounted_;
   std::vector<const ThreadRecord*> lock_waiters_;
-  // Each with its TimeQueued().
-  std::vector<std::pair<const ThreadRecord*, std::chrono::nanoseconds>> newly_runnable_;
+  // Those that wait for this thread's CPU, each with its TimeQueued().
+  std::vector<std::pair<const ThreadRecord*, std::chrono::nanoseconds>> maybe_displaced_;
   absl::flat_hash_map<uintptr_t, const ThreadRecord*> holders_;  // by monitor or Java id
 
   std::atomic<bool> stopping_{false};

@@ -3,8 +3,11 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
+#include <ranges>
 #include <vector>
 
+#include "agent/signal/hotspot/frozen_callers.h"
+#include "agent/signal/hotspot/frozen_walk.h"
 #include "agent/signal/hotspot/vm_walk.h"
 #include "tests/fuzz/mutation.h"
 #include "tests/unit/agent/made_up_jvm.h"
@@ -42,6 +45,14 @@ struct Image {
     jvm.Interpret(jvm.Method("read", 0x101), 0);
     jvm.LeaveJava();
     stops.insert(stops.begin(), {arch::Registers{}, jvm.cpu});
+    for (AddressRange& chunk : chunks | std::views::reverse) {
+      const uintptr_t bottom = jvm.cpu.sp;
+      jvm.Interpret(outer, 2);
+      jvm.Run(compiled, 40);
+      jvm.Interpret(inner, 3);
+      chunk = jvm.Freeze(bottom);
+    }
+    continuations = jvm.Mount(chunks);
     for (size_t offset = 0; offset < jvm.memory.bytes.size(); offset += 8) {
       if (jvm.Word(jvm.memory.base + offset) != 0) used.push_back(offset);
     }
@@ -49,6 +60,8 @@ struct Image {
 
   MadeUpJvm jvm{1, 0x100000};
   std::vector<arch::Registers> stops;
+  std::array<AddressRange, 2> chunks;
+  ContinuationLayout continuations{};
   std::vector<size_t> used;
 };
 
@@ -86,10 +99,20 @@ void FuzzWalk(FuzzedDataProvider& input) {
 
   const auto registers = std::bit_cast<arch::Registers>(words);
   MethodTable table((options & 1) != 0 ? 256 : 8192);
-  const Walk walk =
-      VmWalk(memory, {kImage.jvm.layout, kNative, table, (options & 2) == 0},
-             {(options & 4) == 0 ? kImage.jvm.thread : 0, (options & 8) != 0}, registers, frames)
-          .Run();
+  // A chunk that is read while its thread runs can have any bounds.
+  auto chunks = kImage.chunks;
+  if ((options & 32) != 0) chunks[0] = {registers.sp, registers.fp};
+  Walk walk = (options & 16) != 0
+                  ? FrozenWalk(memory, kImage.jvm.layout, table, frames).Run(chunks)
+                  : VmWalk(memory, {kImage.jvm.layout, kNative, table, (options & 2) == 0},
+                           {(options & 4) == 0 ? kImage.jvm.thread : 0, (options & 8) != 0},
+                           registers, frames)
+                        .Run();
+  if ((options & 64) != 0 && walk.end == StackEnd::kBadFrame) {
+    memory.bytes.replace(kImage.jvm.thread - memory.base, 8, 8, '\0');  // back in Java
+    walk = FrozenCallers(memory, kImage.jvm.layout, kImage.continuations)
+               .Complete(kImage.jvm.thread, walk, table, frames);
+  }
   Require(walk.depth >= 1 && walk.depth <= frames.size());
   // Each of these would be a signal.
   Require(memory.faults < 5000);

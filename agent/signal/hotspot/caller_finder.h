@@ -72,10 +72,14 @@ class CallerFinder {
           {AtTop(frame), Returning(vm_.Word(frame.sp + kWord), frame.sp + (2 * kWord), frame.fp)});
     }
     if (blob.kind == CodeKind::kAdapter) {
-      const Caller caller = frame.is_return_address ? std::nullopt : OfAdapter(frame);
+      if (frame.is_return_address) return OfPatchingAdapter(frame);
+      // Until it is set, the register may hold the sp of a frame further out.
+      const bool is_set = !vm_.instructions.SetsSenderSpLater(frame.pc);
+      const Caller caller = OfAdapter(frame, is_set);
       return caller ? caller : OfPatchingAdapter(frame);
     }
     const uintptr_t size = vm_.code.FrameBytes(blob);
+    if (const Caller caller = OfPartialStub(size, frame)) return caller;
     const uintptr_t by_size = size == 0 ? 0 : frame.sp + size - kWord;
     const uintptr_t by_fp = frame.fp - frame.sp < kMaxStubFrameBytes ? frame.fp + kWord : 0;
     for (const uintptr_t slot : {by_fp, frame.sp, by_size}) {
@@ -115,8 +119,8 @@ class CallerFinder {
 
   // Also for the interpreter before it has built a frame. Both move the return address, and pass on
   // the caller's sp in a register.
-  [[nodiscard]] Caller OfAdapter(const FramePosition& frame) const {
-    const uintptr_t sender_sp = Nearby(registers_.entry_sender_sp, frame);
+  [[nodiscard]] Caller OfAdapter(const FramePosition& frame, bool has_sender_sp = true) const {
+    const uintptr_t sender_sp = has_sender_sp ? Nearby(registers_.entry_sender_sp, frame) : 0;
     return FirstJavaCaller({Returning(vm_.Word(frame.sp), sender_sp, frame.fp),
                             Returning(registers_.entry_return_pc, sender_sp, frame.fp),
                             Returning(vm_.Word(frame.sp + kWord), sender_sp, frame.fp),
@@ -172,6 +176,17 @@ class CallerFinder {
   }
   [[nodiscard]] FramePosition AtTop(const FramePosition& frame) const {
     return Returning(vm_.Word(frame.sp), frame.sp + kWord, frame.fp);
+  }
+
+  // Stubs are full of stale return addresses, so the instruction decides where it can.
+  [[nodiscard]] Caller OfPartialStub(uintptr_t size, const FramePosition& frame) const {
+    if (frame.is_return_address || size == 0) return std::nullopt;
+    if (const auto above = vm_.instructions.ReturnSlotInStub(frame.pc, size)) {
+      const FramePosition caller = OutOfStub(frame.sp + *above, frame);
+      return check_.CalledAnything(caller) ? Caller(caller) : std::nullopt;
+    }
+    if (!vm_.instructions.HoldsReturnPc(frame.pc)) return std::nullopt;
+    return FirstJavaCaller({Returning(registers_.exception_pc, frame.sp, frame.fp)});
   }
 
   // To have its call site patched, an adapter keeps its sp in a register and then saves them all.

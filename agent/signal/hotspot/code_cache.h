@@ -66,6 +66,10 @@ class CodeCache {
   [[nodiscard]] bool IsOptimized(CodeBlob blob) const {
     return memory_.template Read<uint8_t>(blob.address + layout_.nmethod.level) > kLastC1Level;
   }
+  // Tells the code from any that had its address before.
+  [[nodiscard]] uint32_t CompileId(CodeBlob blob) const {
+    return Int(blob.address + layout_.nmethod.compile_id);
+  }
   [[nodiscard]] bool IsOsr(CodeBlob blob) const {
     return Int(blob.address + layout_.nmethod.entry_bci) >= 0;
   }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 
 #include "agent/arch/java_frames.h"
+#include "agent/signal/fingerprint.h"
 #include "agent/signal/hotspot/compressed_stream.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/vm_layout.h"
@@ -52,13 +52,19 @@ class MethodReader {
     return bci < CodeSize(method) ? static_cast<int32_t>(bci) : -1;
   }
 
+  // The lowest bits of the field are flags.
+  [[nodiscard]] uint32_t InstanceBytesOfClass(const VmMethod& method) const {
+    const uintptr_t holder = Word(method.pool + layout_.method.pool_holder);
+    return memory_.template Read<uint32_t>(holder + layout_.method.instance_size) & ~7U;
+  }
+
   [[nodiscard]] bool EntersContinuation(const VmMethod& method) const {
     return StartsWith(Word(method.name + layout_.symbol.body), "enterSpe") &&
            StartsWith(Word(method.class_name + layout_.symbol.body), "jdk/inte");
   }
 
   // Open() only follows pointers. This reads all the names, so it is for a method's first sight.
-  [[nodiscard]] bool HasNames(const VmMethod& method) const {
+  [[nodiscard, gnu::noinline]] bool HasNames(const VmMethod& method) const {
     const uintptr_t descriptor = DescriptorOf(method);
     return Byte(descriptor + layout_.symbol.body) == '(' && IsText(descriptor) &&
            IsText(method.class_name) && IsText(method.name);
@@ -75,7 +81,7 @@ class MethodReader {
     // The low bits pick the slot. Neighbouring methods get neighbouring ones, which spares cache
     // misses.
     const uint64_t fingerprint =
-        (Mix({method.address, method.class_name, method.name, hashes}) << kSlotBits) |
+        (Fingerprint(method.address, method.class_name, method.name, hashes) << kSlotBits) |
         ((method.address >> 5) % (1 << kSlotBits));
     const uint64_t id = table.Find(fingerprint);
     return id != 0 ? id : Copy(method, fingerprint, table);
@@ -83,14 +89,10 @@ class MethodReader {
 
   // For the name of a stub, which ends in a NUL.
   uint64_t InternText(uintptr_t text, MethodTable::Lease& table) const {
-    const uint64_t fingerprint = Mix({text, Word(text)});
-    if (const uint64_t id = table.Find(fingerprint)) return id;
-    MethodRecord header{};
-    while (header.name_size < kMaxStubName && Byte(text + header.name_size) != 0)
-      ++header.name_size;
-    return table.Add(fingerprint, header, [&](MethodRecord& record) {
-      CopyBytes(text, header.name_size, record.text());
-    });
+    uint16_t size = 0;
+    while (size < kMaxStubName && Byte(text + size) != 0) ++size;
+    return table.AddName(Fingerprint(text, Word(text)), size,
+                         [&](char* out) { CopyBytes(text, size, out); });
   }
 
  private:
@@ -149,15 +151,6 @@ class MethodReader {
   char* CopyBytes(uintptr_t from, size_t size, char* out) const {
     for (size_t i = 0; i < size; ++i) *out++ = static_cast<char>(Byte(from + i));
     return out;
-  }
-
-  static uint64_t Mix(std::initializer_list<uint64_t> words) {
-    uint64_t hash = 0;
-    for (const uint64_t word : words) {
-      hash = (hash ^ word) * 0x9e37'79b9'7f4a'7c15;
-      hash ^= hash >> 32;
-    }
-    return hash;
   }
 
   // Checking first spares a fault for most values that are no pointers.

@@ -8,6 +8,9 @@
 #include <span>
 
 #include "agent/os/mapped_array.h"
+#include "agent/signal/fingerprint.h"
+#include "agent/signal/hotspot/call_site.h"
+#include "agent/signal/shared_cache.h"
 
 namespace spanprof {
 
@@ -49,7 +52,7 @@ class MethodTable {
   // Keeps one generation from being emptied during a walk. Its ids are never 0.
   class Lease {
    public:
-    explicit Lease(MethodTable& table) {
+    explicit Lease(MethodTable& table) : sites_(table.sites_) {
       while (true) {
         epoch_ = table.epoch_;
         generation_ = &table.generations_[epoch_ % 2];
@@ -88,12 +91,30 @@ class MethodTable {
       return IdOf(place);
     }
 
+    // As Add(), for a name alone, unless it is there already. `copy(char*)` writes it.
+    template <typename Copy>
+    uint64_t AddName(uint64_t fingerprint, uint16_t size, const Copy& copy) {
+      if (const uint64_t id = Find(fingerprint)) return id;
+      MethodRecord header{};
+      header.name_size = size;
+      return Add(fingerprint, header, [&](MethodRecord& record) { copy(record.text()); });
+    }
+
+    // Sites hold ids, so those of earlier generations must not be found.
+    bool FindSite(uintptr_t pc, uint32_t compile_id, CallSite& site) const {
+      return sites_.Find(Fingerprint(pc, compile_id, epoch_), site);
+    }
+    void AddSite(uintptr_t pc, uint32_t compile_id, const CallSite& site) {
+      sites_.Add(Fingerprint(pc, compile_id, epoch_), site);
+    }
+
    private:
     [[nodiscard]] std::atomic<uint64_t>& SlotFor(uint64_t hash) const {
       return generation_->slots[hash % kSlots];
     }
     [[nodiscard]] uint64_t IdOf(uint64_t place) const { return (epoch_ << kPlaceBits) | place; }
 
+    SharedCache<CallSite>& sites_;
     uint64_t epoch_;
     Generation* generation_;
   };
@@ -138,6 +159,7 @@ class MethodTable {
 
   std::array<Generation, 2> generations_;
   std::atomic<uint64_t> epoch_{0};
+  SharedCache<CallSite> sites_;
 };
 
 }  // namespace spanprof

@@ -66,6 +66,7 @@ struct VmLayout {
     BlobAddress pc_descs_end;
     BlobAddress scopes;
     BlobAddress metadata;
+    uint32_t compile_id;
   } nmethod;
 
   struct PcDesc {
@@ -88,6 +89,7 @@ struct VmLayout {
     uint32_t pool_holder;
     uint32_t pool_entries;
     uint32_t class_name;
+    uint32_t instance_size;
   } method;
 
   struct Symbol {

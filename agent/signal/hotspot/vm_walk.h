@@ -11,6 +11,7 @@
 #include "agent/signal/hotspot/caller_finder.h"
 #include "agent/signal/hotspot/frame_check.h"
 #include "agent/signal/hotspot/method_table.h"
+#include "agent/signal/hotspot/stack_builder.h"
 #include "agent/signal/stack_walker.h"
 
 namespace spanprof {
@@ -33,8 +34,7 @@ class VmWalk {
             .native = settings.native,
             .stack = {registers.sp, UINTPTR_MAX}},
         registers_(registers),
-        names_(settings.methods),
-        frames_(frames),
+        stack_(memory, settings.layout, settings.methods, frames),
         frame_{
             .pc = registers.pc, .sp = registers.sp, .fp = registers.fp, .is_return_address = false},
         native_frames_(settings.native_frames),
@@ -48,23 +48,22 @@ class VmWalk {
     ReadAnchor(thread.java_thread + fields.anchor);
   }
 
-  Walk Run() {
+  // The steps that make up most of a stack are inlined here, and the rare ones kept apart.
+  [[gnu::flatten]] Walk Run() {
     End end;
     if (frame_.pc == 0 && frame_.sp == 0 && !anchor_) end = StackEnd::kWhole;  // not in Java at all
     // Not every step gives a frame.
-    for (size_t steps = frames_.size() + kSpareSteps; !end; --steps) {
+    for (size_t steps = stack_.capacity() + kSpareSteps; !end; --steps) {
       end = steps == 0 ? StackEnd::kDepthLimit : Step();
     }
-    const bool failed = depth_ == 0 && *end != StackEnd::kWhole;
-    if (*end != StackEnd::kWhole && (*end != StackEnd::kDepthLimit || failed)) {
-      frames_[depth_++] = EndFrame(*end);
-    }
-    if (depth_ == 0) frames_[depth_++] = MarkerFrame(Marker::kNoJavaFrame);
-    return {.depth = depth_, .end = *end, .failed = failed};
+    return stack_.Finish(*end);
   }
 
+  // After Run(): it ended where a Java method returns to frozen frames, and not amid their thawing.
+  [[nodiscard]] bool returns_to_frozen() const { return returns_to_frozen_; }
+
  private:
-  using End = std::optional<StackEnd>;  // nothing: go on
+  using End = WalkEnd;
   using FrameState = arch::FrameState;
   static constexpr size_t kSpareSteps = 512;
 
@@ -77,18 +76,23 @@ class VmWalk {
       case CodeKind::kNone:
         return StackEnd::kUnknownCode;
       case CodeKind::kContinuation:
+        returns_to_frozen_ = called_java_;
         return StackEnd::kFrozenFrames;
       case CodeKind::kInterpreter:
-        return LeaveInterpreted();
+        return settled_ ? LeaveInterpreted() : LeaveUnsettledInterpreted();
       case CodeKind::kCompiled:
         return LeaveCompiled(blob);
       default:
-        if (called_java_ && !check_.IsJavaReturnPc(frame_.pc)) return StackEnd::kBadFrame;
-        return blob.kind == CodeKind::kNativeWrapper ? LeaveCompiled(blob) : LeaveStub(blob);
+        return LeaveOtherCode(blob);
     }
   }
 
-  End LeaveNative() {
+  [[gnu::noinline]] End LeaveOtherCode(CodeBlob blob) {
+    if (called_java_ && !check_.IsJavaReturnPc(frame_.pc)) return StackEnd::kBadFrame;
+    return blob.kind == CodeKind::kNativeWrapper ? LeaveNativeWrapper(blob) : LeaveStub(blob);
+  }
+
+  [[gnu::noinline]] End LeaveNative() {
     if (anchor_ && (!native_frames_ || frame_.pc == 0 || frame_.sp >= anchor_->sp)) {
       return MoveToAnchor();
     }
@@ -96,14 +100,14 @@ class VmWalk {
     if (called_java_ || frame_.pc == 0) return StackEnd::kBadFrame;
     const NativeStep step = vm_.native.Step(vm_.memory, frame_);
     if (step.function != 0 && native_frames_) {
-      if (const End end = Add({step.function, -1, FrameKind::kNative})) return end;
+      if (const End end = stack_.Add({step.function, -1, FrameKind::kNative})) return end;
     }
     if (step.result == NativeStep::Result::kUnknown) {
       if (const auto caller = callers_.OfFramelessNative(frame_)) {
         frame_ = *caller;
       } else {
         if (!anchor_) return StackEnd::kUnknownCode;
-        if (const End end = Add(MarkerFrame(Marker::kUnknownNativeFrames))) return end;
+        if (const End end = stack_.Add(MarkerFrame(Marker::kUnknownNativeFrames))) return end;
         return MoveToAnchor();
       }
     }
@@ -112,7 +116,7 @@ class VmWalk {
     return at_root ? End(StackEnd::kWhole) : std::nullopt;
   }
 
-  End LeaveEntryFrame() {
+  [[gnu::noinline]] End LeaveEntryFrame() {
     if (!check_.IsEntryFrame(frame_)) return StackEnd::kBadFrame;
     const uintptr_t wrapper = vm_.Word(frame_.fp + arch::kCallWrapperOffset);
     ReadAnchor(wrapper + vm_.layout.anchor.in_call_wrapper);
@@ -123,23 +127,27 @@ class VmWalk {
     return std::nullopt;
   }
 
-  End LeaveInterpreted() {
+  [[gnu::noinline]] End LeaveUnsettledInterpreted() {
     const bool interrupted = !frame_.is_return_address;
-    if (!settled_) {
-      if (InInterpreterPrologue()) {
-        // The register is another's in some intrinsics.
-        const VmMethod method = interrupted ? vm_.methods.Open(registers_.method) : VmMethod{};
-        if (const End end = method.valid() ? AddInterpreted(method, -1) : std::nullopt) return end;
-        return MoveToJavaCaller(callers_.OfAdapter(frame_));
-      }
-      if (const auto caller = interrupted ? callers_.OfLeavingInterpreter(frame_) : std::nullopt) {
-        return MoveToJavaCaller(caller);
-      }
-      if (!check_.HasFramePointer(frame_) || callers_.SkipsCompiledFrames(frame_)) {
-        return MoveToJavaCaller(callers_.OfUnwinding(frame_));
-      }
+    if (InInterpreterPrologue()) {
+      // The register is another's in some intrinsics.
+      const VmMethod method = interrupted ? vm_.methods.Open(registers_.method) : VmMethod{};
+      if (const End end = method.valid() ? stack_.AddInterpreted(method, -1) : std::nullopt)
+        return end;
+      return MoveToJavaCaller(callers_.OfAdapter(frame_));
     }
+    if (const auto caller = interrupted ? callers_.OfLeavingInterpreter(frame_) : std::nullopt) {
+      return MoveToJavaCaller(caller);
+    }
+    if (!check_.HasFramePointer(frame_) || callers_.SkipsCompiledFrames(frame_)) {
+      return MoveToJavaCaller(callers_.OfUnwinding(frame_));
+    }
+    return LeaveInterpreted();
+  }
+
+  End LeaveInterpreted() {
     if (!check_.HasFramePointer(frame_)) return StackEnd::kBadFrame;
+    const bool interrupted = !frame_.is_return_address;
 
     // A field is in its register until it has been pushed.
     const auto field = [&](intptr_t offset, uintptr_t in_register) {
@@ -150,25 +158,48 @@ class VmWalk {
     if (!method.valid()) return StackEnd::kBadFrame;
     int32_t bci = interrupted ? vm_.methods.BciOf(method, registers_.bytecode_pointer) : -1;
     if (bci < 0) bci = vm_.methods.BciOf(method, field(vm_.layout.bytecode_pointer, 0));
-    if (const End end = AddInterpreted(method, bci)) return end;
+    if (const End end = stack_.AddInterpreted(method, bci)) return end;
     FramePosition caller = callers_.Behind(frame_.fp + arch::kReturnPcOffset);
     caller.sp = field(arch::kSenderSpOffset, registers_.entry_sender_sp);
     return MoveToJavaCaller(caller);
   }
 
   End LeaveCompiled(CodeBlob blob) {
-    const FrameState state =
-        settled_ ? FrameState::kComplete : callers_.StateOfCompiled(blob, frame_);
-    if (const End end = AddCompiled(blob, state)) return end;
-    if (!settled_) return MoveToJavaCaller(callers_.OfCompiled(blob, frame_, state));
+    if (!settled_) return LeaveUnsettledCompiled(blob);
+    if (const End end = stack_.AddCall(blob, frame_, called_java_)) return end;
+    return LeaveWholeFrame(blob);
+  }
+
+  [[gnu::noinline]] End LeaveUnsettledCompiled(CodeBlob blob) {
+    const FrameState state = callers_.StateOfCompiled(blob, frame_);
+    typename CodeCache<Memory>::Site site;
+    // A site lies at the end of its instructions, and the interrupted one has yet to run.
+    const uintptr_t ahead = frame_.pc == registers_.pc && !frame_.is_return_address ? 1 : 0;
+    if (state == FrameState::kComplete)
+      site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + ahead);
+    if (const End end = stack_.AddCompiled(blob, site)) return end;
+    return MoveToJavaCaller(callers_.OfCompiled(blob, frame_, state));
+  }
+
+  End LeaveNativeWrapper(CodeBlob blob) {
+    const bool enters =
+        is_virtual_ && vm_.methods.EntersContinuation(vm_.methods.Open(vm_.code.Method(blob)));
+    // This frame is never frozen, and all of a thread's stacks should have one root.
+    if (enters && called_java_) return StackEnd::kWhole;
+    if (const End end = stack_.AddNativeWrapper(blob)) return end;
+    // Further out is the carrier, which is another thread.
+    if (enters) return StackEnd::kWhole;
+    if (settled_) return LeaveWholeFrame(blob);
+    return MoveToJavaCaller(
+        callers_.OfCompiled(blob, frame_, callers_.StateOfCompiled(blob, frame_)));
+  }
+
+  End LeaveWholeFrame(CodeBlob blob) {
     return MoveToJavaCaller(callers_.Behind(frame_.sp + vm_.code.FrameBytes(blob) - arch::kWord));
   }
 
   End LeaveStub(CodeBlob blob) {
-    if (native_frames_) {
-      const uint64_t id = vm_.methods.InternText(vm_.code.Name(blob), names_);
-      if (const End end = Add({id, -1, FrameKind::kStub})) return end;
-    }
+    if (const End end = native_frames_ ? stack_.AddStub(blob) : std::nullopt) return end;
     if (anchor_ && frame_.sp < anchor_->sp) return MoveToAnchor();
     const uintptr_t size = vm_.code.FrameBytes(blob);
     const auto caller = settled_ && !called_java_ && size != 0
@@ -179,53 +210,6 @@ class VmWalk {
     frame_.is_return_address = blob.kind != CodeKind::kSafepoint;
     anchor_.reset();
     settled_ = called_java_ = false;
-    return std::nullopt;
-  }
-
-  End AddCompiled(CodeBlob blob, FrameState state) {
-    if (blob.kind == CodeKind::kNativeWrapper) {
-      const VmMethod method = vm_.methods.Open(vm_.code.Method(blob));
-      if (const End end = AddJava(method, -1, FrameKind::kJavaNative)) return end;
-      // Further out is the carrier, which is another thread.
-      if (is_virtual_ && vm_.methods.EntersContinuation(method)) return StackEnd::kWhole;
-      return std::nullopt;
-    }
-    const FrameKind kind = vm_.code.IsOptimized(blob) ? FrameKind::kC2 : FrameKind::kC1;
-    typename CodeCache<Memory>::Site site;
-    // A site lies at the end of its instructions, and the interrupted one has yet to run.
-    const uintptr_t ahead = frame_.pc == registers_.pc && !frame_.is_return_address ? 1 : 0;
-    if (state == FrameState::kComplete)
-      site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + ahead);
-    if (called_java_ && !site.exact) return StackEnd::kBadFrame;
-    if (site.scope == 0) return AddJava(vm_.methods.Open(vm_.code.Method(blob)), -1, kind);
-    for (uint32_t offset = site.scope; offset != 0;) {
-      const Scope scope = vm_.code.ScopeAt(blob, offset);
-      // A caller is written before the methods that are inlined into it.
-      if (scope.caller >= offset) return StackEnd::kBadFrame;
-      offset = scope.caller;
-      const VmMethod method = vm_.methods.Open(scope.method);
-      if (const End end = AddJava(method, scope.bci, offset == 0 ? kind : FrameKind::kInlined))
-        return end;
-    }
-    return std::nullopt;
-  }
-
-  End AddInterpreted(const VmMethod& method, int32_t bci) {
-    const bool native = bci < 0 && vm_.methods.IsNative(method);
-    return AddJava(method, bci, native ? FrameKind::kJavaNative : FrameKind::kInterpreted);
-  }
-
-  End AddJava(const VmMethod& method, int32_t bci, FrameKind kind) {
-    if (!method.valid()) return StackEnd::kBadFrame;
-    const uint64_t id = vm_.methods.Intern(method, names_);
-    if (id == 0 && !vm_.methods.HasNames(method)) return StackEnd::kBadFrame;
-    return Add({id, bci, kind});
-  }
-
-  End Add(const Frame& frame) {
-    if (depth_ + 1 >= frames_.size()) return StackEnd::kDepthLimit;
-    if (frame.id == 0 && frame.kind != FrameKind::kMarker) return StackEnd::kNoRoomForNames;
-    frames_[depth_++] = frame;
     return std::nullopt;
   }
 
@@ -272,9 +256,7 @@ class VmWalk {
   const arch::Registers& registers_;
   FrameCheck<Memory> check_{vm_};
   CallerFinder<Memory> callers_{vm_, registers_};
-  MethodTable::Lease names_;
-  std::span<Frame> frames_;
-  uint32_t depth_ = 0;
+  StackBuilder<Memory> stack_;
 
   FramePosition frame_;
   // Where Java frames go on, beyond the native ones at hand.
@@ -285,6 +267,7 @@ class VmWalk {
   const bool native_frames_;
   const bool is_virtual_;
   bool deoptimizing_ = false;
+  bool returns_to_frozen_ = false;
 };
 
 }  // namespace spanprof

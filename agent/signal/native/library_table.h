@@ -10,8 +10,8 @@
 
 #include "agent/arch/dwarf_registers.h"
 #include "agent/os/mapped_array.h"
+#include "agent/signal/atomic_words.h"
 #include "agent/signal/memory_reader.h"
-#include "agent/signal/native/atomic_words.h"
 
 namespace spanprof {
 

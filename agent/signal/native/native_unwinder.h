@@ -8,8 +8,8 @@
 #include "agent/signal/memory_reader.h"
 #include "agent/signal/native/eh_frame.h"
 #include "agent/signal/native/library_table.h"
-#include "agent/signal/native/rule_cache.h"
 #include "agent/signal/native/unwind_rule.h"
+#include "agent/signal/shared_cache.h"
 
 namespace spanprof {
 
@@ -74,7 +74,7 @@ class NativeUnwinder {
   }
 
   LibraryTable libraries_;
-  mutable RuleCache cache_;
+  mutable SharedCache<UnwindRule> cache_;
 };
 
 }  // namespace spanprof

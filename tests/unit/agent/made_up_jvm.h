@@ -2,11 +2,14 @@
 #pragma once
 
 #include <array>
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "agent/arch/java_frames.h"
+#include "agent/signal/hotspot/frozen_callers.h"
 #include "agent/signal/hotspot/vm_layout.h"
 #include "tests/unit/agent/byte_memory.h"
 
@@ -18,6 +21,7 @@ class MadeUpJvm {
   static constexpr uint32_t kEntry = 8;  // after the check of the receiver
   static constexpr uint32_t kDeoptHandler = 120;
   static constexpr uint32_t kOriginalPcSlot = 8;
+  static constexpr uint32_t kMountedId = 56;      // in the thread
   static constexpr uintptr_t kNativePc = 0x5000;  // in no library
 
   struct Inlined {
@@ -40,7 +44,7 @@ class MadeUpJvm {
     memory.base = base = base != 0 ? base : reinterpret_cast<uintptr_t>(memory.bytes.data());
     next_data_ = base;
     next_block_ = base + 0x4800;
-    thread = Allocate(40);
+    thread = Allocate(64);
     cpu.sp = base + memory.bytes.size() - 64;
     Put(thread + 24, base + memory.bytes.size());
     layout.thread = {.anchor = 0, .stack_base = 24, .deoptimized_frames = 32};
@@ -52,10 +56,10 @@ class MadeUpJvm {
     const auto offset = [](uint32_t field) { return BlobAddress{.offset_field = field}; };
     // clang-format off
     layout.nmethod = {16, 24, 28, 32, 40, {.pointer_field = 48},
-                      offset(56), offset(60), offset(64), offset(68), offset(68), offset(72)};
+                      offset(56), offset(60), offset(64), offset(68), offset(68), offset(72), 76};
     // clang-format on
     layout.pc_desc = {8, 0, 4};
-    layout.method = {0, 8, 0, 8, 10, 12, 14, 16, 0, 8, 0};
+    layout.method = {0, 8, 0, 8, 10, 12, 14, 16, 0, 8, 0, 0};
     layout.symbol = {0, 2, 4};
     layout.interpreter = {base + 0x4000, base + 0x4400};
     layout.interpreter_prologues[0] = {base + 0x4000, base + 0x4040};
@@ -134,6 +138,7 @@ class MadeUpJvm {
     Write(code.start + kEntry, "\x55\x48\x83\xec\x20");  // push rbp; sub rsp, 32
     Put(code.blob + 56,
         std::array<uint32_t, 5>{80 + kDeoptHandler, 0, kSites, sites_end, kMetadata});
+    Put(code.blob + 76, ++compilations_);
     std::string scopes = "-";  // offset 0 means none
     uintptr_t next_site = code.blob + kSites;
     uint32_t methods = 0;
@@ -204,6 +209,48 @@ class MadeUpJvm {
     CallWithFramePointer(kNativePc);
   }
 
+  // Makes the frames from the innermost up to `outer`, the sp before them, a chunk of frozen ones.
+  AddressRange Freeze(uintptr_t outer) {
+    Put(cpu.sp - 16, std::array<uintptr_t, 2>{cpu.fp, cpu.pc});
+    const auto words = [](uintptr_t from, uintptr_t to) {
+      return static_cast<intptr_t>(to - from) / 8;
+    };
+    for (uintptr_t sp = cpu.sp; sp < outer;) {
+      if (!layout.interpreter.Contains(Word(sp - 8))) {
+        sp += kCompiledFrameBytes;
+        continue;
+      }
+      const uintptr_t fp = Word(sp - 16);
+      Put(sp - 16, words(sp - 16, fp));
+      Put(fp + arch::kSenderSpOffset, words(fp, Word(fp + arch::kSenderSpOffset)));
+      Put(fp + arch::kLocalsOffset, words(fp, fp + 8));
+      sp = fp + 16;
+    }
+    const AddressRange chunk{cpu.sp, outer};
+    cpu.sp -= 32;
+    return chunk;
+  }
+
+  // Makes the chunks, innermost first, those of a continuation that the thread runs in Java.
+  ContinuationLayout Mount(std::span<const AddressRange> chunks) {
+    const auto refer = [&](uintptr_t target, size_t size) {
+      const uintptr_t object = Allocate(size);
+      Put(object, target);
+      return object;
+    };
+    uintptr_t tail = 0;
+    for (const AddressRange& chunk : chunks | std::views::reverse) {
+      tail = refer(tail, 16);
+      const auto index = [&](uintptr_t at) { return static_cast<uint32_t>((at - tail - 16) / 8); };
+      Put(tail + 8, std::array{index(chunk.begin), index(chunk.end)});
+    }
+    Put(thread + 40, FrozenCallers<ByteMemory>::kInJava);
+    Put(thread + 48, refer(refer(refer(tail, 8), 8), 8));
+    Put(thread + kMountedId, int64_t{77});
+    const uintptr_t heap = Allocate(8);
+    return {40, 48, 0, 0, 0, 8, 12, std::nullopt, 16, std::nullopt, heap, heap + 4};
+  }
+
   ByteMemory memory;
   VmLayout layout{};
   arch::Registers cpu{};
@@ -225,6 +272,7 @@ class MadeUpJvm {
 
   uintptr_t next_data_;
   uintptr_t next_block_;
+  uint32_t compilations_ = 0;
   uint16_t last_hash_ = 0;
 };
 

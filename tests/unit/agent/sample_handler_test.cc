@@ -99,24 +99,33 @@ TEST_CASE("the measure of a handler sees its stack and its allocations") {
 TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
   const bool in_java = GENERATE(false, true);
   const bool guarded = GENERATE(false, true);
-  CAPTURE(in_java, guarded);
+  const bool frozen = GENERATE(false, true);
+  CAPTURE(in_java, guarded, frozen);
   constexpr int kDepth = 200;
   MadeUpJvm jvm;
   const uintptr_t method = jvm.Method("run", 1, "\x09\x09");
   const auto compiled = jvm.Compile(method, {{40, {{method, 3}, {jvm.Method("inlined"), 1}}}});
   jvm.EnterJava();
+  const uintptr_t outer = jvm.cpu.sp;
   for (int i = 0; i < kDepth / 2; ++i) {
     jvm.Interpret(method, 1);
     jvm.Run(compiled, 40);
   }
+  ContinuationLayout continuations{};
+  if (frozen) {
+    continuations = jvm.Mount(std::array{jvm.Freeze(outer)});
+    jvm.cpu.pc = jvm.Blob("StubRoutines (continuation stubs)", 0).start;
+    jvm.Interpret(jvm.Method("thawed"), 1);
+  }
   jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
   made_up_context.uc_mcontext.gregs[REG_RSP] = static_cast<greg_t>(jvm.cpu.sp);
+  made_up_context.uc_mcontext.gregs[REG_RBP] = static_cast<greg_t>(jvm.cpu.fp);
   made_up_context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(jvm.cpu.pc);
 
   pthread_key_t key{};
   REQUIRE(pthread_key_create(&key, nullptr) == 0);
   pthread_setspecific(key, reinterpret_cast<void*>(jvm.thread));
-  const RunningThreadFinder running(key, std::nullopt);
+  const RunningThreadFinder running(key, MountLayout{MadeUpJvm::kMountedId, std::nullopt});
   ThreadTable threads;
   ThreadRecord* record = threads.Grow();
   record->java_thread = in_java ? jvm.thread : 0;
@@ -136,6 +145,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
     MethodTable methods(1 << 20);
     VmWalker walker(jvm.layout, libraries.unwinder(), methods, true);
     walker.SetFaultsGuarded(guarded);
+    walker.SetContinuationLayout(continuations);
     const SampleTarget target{clock,   threads, running, walker,
                               buffers, history, losses,  open_spans};
     SetSampleTarget(&target);

@@ -2,8 +2,10 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "agent/signal/hotspot/frozen_walk.h"
 #include "tests/unit/agent/made_up_jvm.h"
 #include "tests/unit/catch.h"
 
@@ -23,6 +25,16 @@ struct WalkFixture : MadeUpJvm {
   std::string Stack(size_t max_depth = 64) {
     frames.assign(max_depth + 1, {});
     walk = VmWalk(memory, {layout, native, table, true}, {thread, is_virtual}, cpu, frames).Run();
+    return Text();
+  }
+
+  std::string Frozen(const std::vector<AddressRange>& chunks, size_t max_depth = 64) {
+    frames.assign(max_depth + 1, {});
+    walk = FrozenWalk(memory, layout, table, frames).Run(chunks);
+    return Text();
+  }
+
+  [[nodiscard]] std::string Text() const {
     std::string text;
     for (const Frame& frame : std::span(frames).first(walk.depth)) {
       text += (text.empty() ? "" : " ") + TextOf(frame);
@@ -95,6 +107,39 @@ TEST_CASE("compiled frames give their inlined methods") {
   CHECK(jvm.Stack() == "leaf:inlined@0 inner:inlined@5 outer:c2@700" + callers);
   jvm.cpu.pc = jvm.compiled.start + 100;
   CHECK(jvm.Stack() == "outer:c2" + callers);
+}
+
+TEST_CASE("a call site that is met again gives the same frames") {
+  WalkFixture jvm;
+  const size_t methods = GENERATE(size_t{1}, CallSite::kMaxMethods, CallSite::kMaxMethods + 1);
+  std::vector<MadeUpJvm::Inlined> scopes(methods, {jvm.inner, UINT16_MAX});
+  scopes[0] = {jvm.outer, UINT32_MAX};
+  jvm.Run(jvm.Compile(jvm.outer, {{40, scopes}}, 3), 40);
+  jvm.Interpret(jvm.leaf, 2);
+  std::string expected = "leaf@2 ";
+  for (size_t i = 1; i < methods; ++i) expected += "inner:inlined@65535 ";
+  expected += "outer:c1 main@1";
+  CHECK(jvm.Stack() == expected);
+  CHECK(jvm.Stack() == expected);
+  CHECK(jvm.Stack(1) == "leaf@2");
+}
+
+TEST_CASE("a call site is read anew when other code takes its address, or the names are renewed") {
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 40);
+  jvm.Interpret(jvm.leaf, 2);
+  REQUIRE(jvm.Stack() == "leaf@2 outer:c2@3 main@1");
+  jvm.Write(jvm.compiled.scopes + 3, jvm.Varint(9));
+  REQUIRE(jvm.Stack() == "leaf@2 outer:c2@3 main@1");
+  if (GENERATE(false, true)) {
+    jvm.Put(jvm.compiled.blob + jvm.layout.nmethod.compile_id, 77);
+  } else {
+    for (uint64_t key = 1;
+         MethodTable::Lease(jvm.table).AddName(key << 32, 999, [](char*) {}) != 0;)
+      ++key;
+    jvm.table.RenewIfFull();
+  }
+  CHECK(jvm.Stack() == "leaf@2 outer:c2@8 main@1");
 }
 
 TEST_CASE("a method's names, modifiers and lines are copied") {
@@ -182,12 +227,63 @@ TEST_CASE("an adapter is walked while it moves the return address") {
   CHECK(jvm.Stack() == expected);
 }
 
+TEST_CASE("an adapter's register for the caller's sp counts only once it has been set") {
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 60);
+  const uintptr_t stale = jvm.cpu.sp;
+  jvm.Interpret(jvm.inner, 2);
+  jvm.Run(jvm.compiled, 40);
+  jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
+  jvm.cpu.entry_sender_sp = stale;
+  SECTION("in newer JDKs") { jvm.Write(jvm.cpu.pc + 20, "\x4c\x8d\x6c\x24\x08"); }
+  SECTION("in older ones") { jvm.Write(jvm.cpu.pc + 20, "\x58\x4c\x8b\xec"); }
+  SECTION("with the return address popped") {
+    jvm.Write(jvm.cpu.pc++, "\x58\x49\x89\xe5");
+    jvm.cpu.entry_return_pc = jvm.Word(jvm.cpu.sp);
+    jvm.cpu.sp += 8;
+  }
+  CHECK(jvm.Stack() ==
+        "I2C/C2I adapters:stub outer:c2@3 inner@2 leaf:inlined@0 inner:inlined@5 outer:c2@700 "
+        "main@1");
+}
+
+TEST_CASE("a stub that passes an exception on is walked at each instruction, past stale words") {
+  const std::vector<Instruction> rethrow = {{"\x48\x81\xec\x18\x00\x00\x00"sv, -24},
+                                            {"\x48\x89\x6c\x24\x10"},
+                                            {"\x48\xff\x74\x24\x18", -8},
+                                            {"\x48\x8f\x04\x24", 8},
+                                            {"\x48\x83\xc4\x10", 16},
+                                            {"\x5d", 8},
+                                            {"\x5a", 8},
+                                            {"\x41\xff\xe2"}};
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 60);
+  const uintptr_t stale = jvm.cpu.pc;
+  jvm.Run(jvm.compiled, 40);
+  for (uintptr_t word = 0; word < 3; ++word) jvm.Put(jvm.cpu.sp + (word * 8), stale);
+  for (uintptr_t word = 2; word < 8; ++word) jvm.Put(jvm.cpu.sp - (word * 8), stale);
+  jvm.cpu.exception_pc = jvm.cpu.pc;
+  jvm.Call(jvm.Blob("rethrow", 32).start);
+  uintptr_t at = jvm.cpu.pc;
+  for (const Instruction& instruction : rethrow)
+    jvm.Write(std::exchange(at, at + instruction.bytes.size()), instruction.bytes);
+  for (const Instruction& instruction : rethrow) {
+    CHECK(jvm.Stack() ==
+          "rethrow:stub outer:c2@3 leaf:inlined@0 inner:inlined@5 outer:c2@700 main@1");
+    jvm.cpu.pc += instruction.bytes.size();
+    jvm.cpu.sp += instruction.sp_change;
+  }
+}
+
 TEST_CASE("a deoptimized frame is read at its original pc") {
   WalkFixture jvm;
   jvm.Run(jvm.compiled, MadeUpJvm::kDeoptHandler);
   jvm.Put(jvm.cpu.sp + MadeUpJvm::kOriginalPcSlot, jvm.compiled.start + 40);
   jvm.Interpret(jvm.leaf, 2);
   CHECK(jvm.Stack() == "leaf@2 outer:c2@3 main@1");
+  jvm.Put(jvm.Word(jvm.cpu.fp + arch::kSenderSpOffset) + MadeUpJvm::kOriginalPcSlot,
+          jvm.compiled.start + 60);
+  CHECK(jvm.Stack() == "leaf@2 leaf:inlined@0 inner:inlined@5 outer:c2@700 main@1");
   jvm.Put(jvm.thread + jvm.layout.thread.deoptimized_frames, uintptr_t{1});
   CHECK(jvm.Stack() == "[deoptimizing]");
   CHECK(jvm.walk.failed);
@@ -223,10 +319,73 @@ TEST_CASE("a virtual thread's stack ends at its continuation, or is marked where
   jvm.Interpret(jvm.leaf, 2);
   CHECK(jvm.Stack() == "leaf@2 enterSpecial:native main@1");
   jvm.is_virtual = true;
-  CHECK(jvm.Stack() == "leaf@2 enterSpecial:native");
+  CHECK(jvm.Stack() == "leaf@2");
   CHECK(jvm.walk.end == StackEnd::kWhole);
   jvm.Put(jvm.cpu.fp + 8, jvm.Blob("StubRoutines (continuation stubs)", 0).start);
   CHECK(jvm.Stack() == "leaf@2 [frozen_frames]");
+}
+
+TEST_CASE("frozen frames are walked from chunk to chunk") {
+  WalkFixture jvm;
+  uintptr_t outer = jvm.cpu.sp;
+  jvm.Interpret(jvm.inner, 6);
+  jvm.Run(jvm.compiled, 40);
+  const AddressRange older = jvm.Freeze(outer);
+  outer = jvm.cpu.sp;
+  jvm.Run(jvm.compiled, 60);
+  jvm.Interpret(jvm.inner, 1);
+  jvm.Interpret(jvm.leaf, 2);
+  if (GENERATE(false, true)) jvm.Run(jvm.Blob("monitorenter", MadeUpJvm::kCompiledFrameBytes), 8);
+  const AddressRange newer = jvm.Freeze(outer);
+  const std::string inner = "leaf@2 inner@1 leaf:inlined@0 inner:inlined@5 outer:c2@700";
+  CHECK(jvm.Frozen({newer, older}) == inner + " outer:c2@3 inner@6");
+  CHECK(jvm.walk.end == StackEnd::kWhole);
+  CHECK(jvm.Frozen({newer, older}, 2) == "leaf@2 inner@1");
+  CHECK(jvm.walk.end == StackEnd::kDepthLimit);
+  jvm.Put(older.begin - 8, GENERATE_REF(uintptr_t{0}, jvm.compiled.start + 41));
+  CHECK(jvm.Frozen({newer, older}) == inner + " [bad_frame]");
+}
+
+TEST_CASE("a running virtual thread's stack goes on into its chunks, unless they may be changing") {
+  WalkFixture jvm;
+  std::array<AddressRange, 2> chunks;
+  for (const uint32_t bci : {1, 0}) {
+    const uintptr_t outer = jvm.cpu.sp;
+    jvm.Interpret(jvm.inner, bci + 5);
+    jvm.Run(jvm.compiled, 40);
+    jvm.Interpret(jvm.leaf, bci + 7);
+    chunks.at(bci) = jvm.Freeze(outer);
+  }
+  const ContinuationLayout fields = jvm.Mount(chunks);
+  jvm.cpu.pc = jvm.Blob("StubRoutines (continuation stubs)", 0).start;
+  jvm.Interpret(jvm.leaf, 2);
+  const auto complete = [&](size_t max_depth) {
+    jvm.Stack(max_depth);
+    jvm.walk = FrozenCallers(jvm.memory, jvm.layout, fields)
+                   .Complete(jvm.thread, jvm.walk, jvm.table, jvm.frames);
+    return jvm.Text();
+  };
+  CHECK(complete(64) == "leaf@2 leaf@7 outer:c2@3 inner@5 leaf@8 outer:c2@3 inner@6");
+  CHECK(jvm.walk.end == StackEnd::kWhole);
+  CHECK(complete(2) == "leaf@2 leaf@7");
+  CHECK(jvm.walk.end == StackEnd::kDepthLimit);
+
+  std::string leaf = "leaf@2";
+  SECTION("during a collection") { jvm.Put(fields.is_collecting, true); }
+  SECTION("in the JVM") { jvm.Put(jvm.thread + fields.thread_state, 6); }
+  SECTION("with a damaged chunk") { jvm.Put(chunks[1].begin - 8, uintptr_t{0}); }
+  SECTION("with no carrier") { jvm.Put(jvm.thread + fields.thread_object, uintptr_t{0}); }
+  SECTION("just after it was frozen") {
+    jvm.Put(jvm.cpu.fp + jvm.layout.bytecode_pointer,
+            jvm.Word(jvm.leaf) + jvm.layout.method.bytecodes + 7);
+    leaf = "leaf@7";
+    if (GENERATE(false, true)) {
+      jvm.Run(jvm.Compile(jvm.Method("doYield", 0x100), {}, 0, "native nmethod"), 30);
+      leaf = "doYield:native " + leaf;
+    }
+  }
+  CHECK(complete(64) == leaf + " [frozen_frames]");
+  CHECK(jvm.walk.end == StackEnd::kFrozenFrames);
 }
 
 TEST_CASE("a stack is cut only beyond the depth limit") {

@@ -24,6 +24,9 @@ final class AgentLink {
   /** The newest sample time of the threads in each slot. Published by the first generation. */
   private static LongBuffer lastSampleTimes;
 
+  /** The virtual threads whose waits the agent polls, in slots that it hands out. */
+  private static Object[] polledThreads;
+
   static {
     try {
       register();
@@ -48,14 +51,28 @@ final class AgentLink {
     if ((gate & RECORDING) == 0) {
       return 0;
     }
-    return (gate & WATCHING) == 0 ? now() : open(ThreadIds.current());
+    return (gate & WATCHING) == 0 ? now() : startWatchedSpan();
+  }
+
+  private static long startWatchedSpan() {
+    long timeOrSlot = open(ThreadIds.current());
+    if (timeOrSlot >= 0) {
+      return timeOrSlot;
+    }
+    int slot = (int) ~timeOrSlot;
+    polledThreads[slot] = Thread.currentThread();
+    return openedAt(slot);
   }
 
   /** Whether a span that ends now may be recorded. */
   static boolean endSpan(long start) {
     int gate = start == 0 ? 0 : generation;
     if ((gate & WATCHING) != 0) {
-      close(start, ThreadIds.current());
+      int slot = close(start, ThreadIds.current());
+      // The slot is free again, so another thread may be in it already.
+      if (slot >= 0 && polledThreads[slot] == Thread.currentThread()) {
+        polledThreads[slot] = null;
+      }
     }
     return (gate & RECORDING) != 0;
   }
@@ -75,17 +92,23 @@ final class AgentLink {
   }
 
   /** Called by the agent. Allocates all that the span calls need, so that they cannot fail. */
-  private static void connect(ByteBuffer sampleTimes) {
+  private static void connect(ByteBuffer sampleTimes, Object[] threads) {
     TagCache.prepare();
     ThreadIds.current();
+    polledThreads = threads;
     lastSampleTimes = sampleTimes.order(ByteOrder.nativeOrder()).asLongBuffer();
   }
 
   private static native void register();
 
+  /** The time, or the complement of the thread's new slot. */
   private static native long open(long thread);
 
-  private static native void close(long start, long thread);
+  /** The time from which the thread in this slot is sampled; a later one would miss samples. */
+  private static native long openedAt(int slot);
+
+  /** The slot that the thread has left, or a negative number. */
+  private static native int close(long start, long thread);
 
   private static native void watch(long thread);
 

@@ -6,30 +6,30 @@
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
-#include "agent/signal/native/atomic_words.h"
-#include "agent/signal/native/unwind_rule.h"
+#include "agent/signal/atomic_words.h"
 
 namespace spanprof {
 
-// Decoded rules by a key that is not 0. Any number of handlers may use it at once, and none waits:
+// Small values by a key that is not 0. Any number of handlers may use it at once, and none waits:
 // an entry that is being written is a miss for readers and is left alone by other writers.
-class RuleCache {
+template <typename Value>
+class SharedCache {
  public:
-  // `rule` is meaningless after a miss.
-  bool Find(uint64_t key, UnwindRule& rule) const {
+  // `value` is meaningless after a miss.
+  bool Find(uint64_t key, Value& value) const {
     const Entry& entry = EntryOf(key);
     const uint64_t version = entry.version.load(std::memory_order_acquire);
     if (version % 2 != 0 || entry.key.load(std::memory_order_acquire) != key) return false;
-    rule = entry.rule.Load();
+    value = entry.value.Load();
     return entry.version.load(std::memory_order_relaxed) == version;
   }
 
-  void Add(uint64_t key, const UnwindRule& rule) {
+  void Add(uint64_t key, const Value& value) {
     Entry& entry = EntryOf(key);
     uint64_t version = entry.version.load(std::memory_order_relaxed);
     if (version % 2 != 0 || !entry.version.compare_exchange_strong(version, version + 1)) return;
     entry.key.store(key, std::memory_order_release);
-    entry.rule.Store(rule);
+    entry.value.Store(value);
     entry.version.store(version + 2, std::memory_order_release);
   }
 
@@ -39,7 +39,7 @@ class RuleCache {
   struct alignas(arch::kCacheLine) Entry {
     std::atomic<uint64_t> version;  // odd during a write
     std::atomic<uint64_t> key;
-    AtomicWords<UnwindRule> rule;
+    AtomicWords<Value> value;
   };
 
   [[nodiscard]] Entry& EntryOf(uint64_t key) const {

@@ -1,0 +1,114 @@
+#include "agent/hotspot/continuations.h"
+
+#include <string>
+#include <utility>
+
+#include "agent/hotspot/jvmti_util.h"
+#include "agent/hotspot/vm_flags.h"
+#include "agent/signal/guarded_memory.h"
+#include "agent/signal/hotspot/method_reader.h"
+
+namespace spanprof {
+namespace {
+
+// HotSpot's id of an instance field is its offset, above two flags.
+uint32_t OffsetOf(jfieldID field) { return reinterpret_cast<uintptr_t>(field) >> 2; }
+
+}  // namespace
+
+std::optional<Continuations> Continuations::Find(JNIEnv* env, const VmLayout& layout) {
+  const LocalFrame frame(env);
+  bool whole = true;
+  const auto found = [&](auto* value) {
+    whole &= !ClearException(env);
+    return value;
+  };
+  jclass carrier = found(env->FindClass("java/lang/Thread"));
+  jclass thread = found(env->FindClass("java/lang/VirtualThread"));
+  jclass continuation = found(env->FindClass("jdk/internal/vm/Continuation"));
+  jclass chunk = found(env->FindClass("jdk/internal/vm/StackChunk"));
+  if (!whole) return std::nullopt;
+
+  Continuations fields;
+  fields.running_ = found(env->GetFieldID(carrier, "cont", "Ljdk/internal/vm/Continuation;"));
+  fields.carrier_ = found(env->GetFieldID(thread, "carrierThread", "Ljava/lang/Thread;"));
+  fields.continuation_ = found(env->GetFieldID(thread, "cont", "Ljdk/internal/vm/Continuation;"));
+  fields.done_ = found(env->GetFieldID(continuation, "done", "Z"));
+  fields.tail_ = found(env->GetFieldID(continuation, "tail", "Ljdk/internal/vm/StackChunk;"));
+  fields.parent_ = found(env->GetFieldID(chunk, "parent", "Ljdk/internal/vm/StackChunk;"));
+  fields.sp_ = found(env->GetFieldID(chunk, "sp", "I"));
+  fields.size_ = found(env->GetFieldID(chunk, "size", "I"));
+  fields.bottom_ = env->GetFieldID(chunk, "bottom", "I");
+  if (ClearException(env)) fields.argument_size_ = found(env->GetFieldID(chunk, "argsize", "I"));
+  jmethodID any_method = found(env->GetMethodID(chunk, "<init>", "()V"));
+  if (!whole) return std::nullopt;
+
+  // The frames follow the fields. In the JVMs whose layout is known, a method id points to the
+  // pointer to its method.
+  const ProbedMemory memory;
+  const MethodReader methods(memory, layout);
+  fields.header_bytes_ = methods.InstanceBytesOfClass(
+      methods.Open(ReadWord(memory, reinterpret_cast<uintptr_t>(any_method))));
+  return fields.header_bytes_ == 0 ? std::nullopt : std::optional(fields);
+}
+
+std::optional<ContinuationLayout> Continuations::RawLayout(const VmStructs& structs) const {
+  const auto state = structs.Offset({"JavaThread"}, "_thread_state");
+  const auto object = structs.Offset({"JavaThread"}, "_threadObj");
+  const auto heap = structs.StaticAddress({"Universe"}, "_collectedHeap");
+  const auto collections = structs.Offset({"CollectedHeap"}, "_total_collections");
+  auto collecting = structs.Offset({"CollectedHeap"}, "_is_stw_gc_active");
+  if (!collecting) collecting = structs.Offset({"CollectedHeap"}, "_is_gc_active");
+  const std::string prefix =
+      structs.StaticAddress({"CompressedOops"}, "_base") ? "" : "_narrow_oop.";
+  const auto base = structs.StaticAddress({"CompressedOops"}, prefix + "_base");
+  const auto shift = structs.StaticAddress({"CompressedOops"}, prefix + "_shift");
+  const bool moves_in_pauses = IsFlagOn(structs, "UseG1GC") || IsFlagOn(structs, "UseSerialGC") ||
+                               IsFlagOn(structs, "UseParallelGC");
+  if (!moves_in_pauses || !state || !object || !heap || !collections || !collecting || !base ||
+      !shift) {
+    return std::nullopt;
+  }
+  ContinuationLayout layout{.thread_state = static_cast<uint32_t>(*state),
+                            .thread_object = static_cast<uint32_t>(*object),
+                            .continuation = OffsetOf(running_),
+                            .tail = OffsetOf(tail_),
+                            .parent = OffsetOf(parent_),
+                            .sp = OffsetOf(sp_),
+                            .bottom = OffsetOf(bottom_ != nullptr ? bottom_ : size_),
+                            .argument_size = std::nullopt,
+                            .frames = static_cast<uint32_t>(header_bytes_),
+                            .compression = std::nullopt,
+                            .is_collecting = VmField<uintptr_t>(*heap) + *collecting,
+                            .collections = VmField<uintptr_t>(*heap) + *collections};
+  if (bottom_ == nullptr) layout.argument_size = OffsetOf(argument_size_);
+  if (IsFlagOn(structs, "UseCompressedOops"))
+    layout.compression = {VmField<uintptr_t>(*base), VmField<uint32_t>(*shift)};
+  return layout;
+}
+
+bool Continuations::IsMounted(JNIEnv* env, jobject thread) const {
+  return env->GetObjectField(thread, carrier_) != nullptr;
+}
+
+bool Continuations::HasEnded(JNIEnv* env, jobject thread) const {
+  return env->GetBooleanField(env->GetObjectField(thread, continuation_), done_) == JNI_TRUE;
+}
+
+void Continuations::ListChunks(JNIEnv* env, jobject thread,
+                               std::vector<AddressRange>& chunks) const {
+  chunks.clear();
+  jobject chunk = env->GetObjectField(env->GetObjectField(thread, continuation_), tail_);
+  while (chunk != nullptr) {
+    const jint sp = env->GetIntField(chunk, sp_);
+    const jint bottom = bottom_ != nullptr ? env->GetIntField(chunk, bottom_)
+                                           : env->GetIntField(chunk, size_) -
+                                                 env->GetIntField(chunk, argument_size_);
+    // A local reference points to the object's address.
+    const uintptr_t words = *reinterpret_cast<const volatile uintptr_t*>(chunk) + header_bytes_;
+    if (sp < bottom) chunks.push_back(FramesOfChunk(words, sp, bottom));
+    env->DeleteLocalRef(std::exchange(chunk, env->GetObjectField(chunk, parent_)));
+  }
+}
+
+}  // namespace spanprof

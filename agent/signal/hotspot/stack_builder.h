@@ -1,0 +1,118 @@
+// Turns the frames that a walk finds into those of a sample. Signal-safe.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "agent/signal/frame.h"
+#include "agent/signal/hotspot/call_site.h"
+#include "agent/signal/hotspot/code_cache.h"
+#include "agent/signal/hotspot/method_reader.h"
+#include "agent/signal/hotspot/method_table.h"
+#include "agent/signal/stack_walker.h"
+
+namespace spanprof {
+
+// The result of one step of a walk. Nothing: go on.
+using WalkEnd = std::optional<StackEnd>;
+
+template <MemoryReader Memory>
+class StackBuilder {
+ public:
+  using Site = typename CodeCache<Memory>::Site;
+
+  StackBuilder(const Memory& memory, const VmLayout& layout, MethodTable& table,
+               std::span<Frame> frames)
+      : code_(memory, layout), methods_(memory, layout), names_(table), frames_(frames) {}
+
+  WalkEnd Add(const Frame& frame) {
+    if (depth_ + 1 >= frames_.size()) return StackEnd::kDepthLimit;
+    if (frame.id == 0 && frame.kind != FrameKind::kMarker) return StackEnd::kNoRoomForNames;
+    frames_[depth_++] = frame;
+    return std::nullopt;
+  }
+
+  WalkEnd AddStub(CodeBlob blob) {
+    return Add({methods_.InternText(code_.Name(blob), names_), -1, FrameKind::kStub});
+  }
+
+  WalkEnd AddInterpreted(const VmMethod& method, int32_t bci) {
+    const bool native = bci < 0 && methods_.IsNative(method);
+    return AddJava(method, bci, native ? FrameKind::kJavaNative : FrameKind::kInterpreted);
+  }
+
+  WalkEnd AddNativeWrapper(CodeBlob blob) {
+    return AddJava(methods_.Open(code_.Method(blob)), -1, FrameKind::kJavaNative);
+  }
+
+  // The compiled method, and those that are inlined into it at `site`.
+  WalkEnd AddCompiled(CodeBlob blob, Site site) {
+    if (site.scope == 0) return AddJava(methods_.Open(code_.Method(blob)), -1, KindOf(blob));
+    for (uint32_t offset = site.scope; offset != 0;) {
+      const Scope scope = code_.ScopeAt(blob, offset);
+      // A caller is written before the methods that are inlined into it.
+      if (scope.caller >= offset) return StackEnd::kBadFrame;
+      offset = scope.caller;
+      const FrameKind kind = offset == 0 ? KindOf(blob) : FrameKind::kInlined;
+      if (const WalkEnd end = AddJava(methods_.Open(scope.method), scope.bci, kind)) return end;
+    }
+    return std::nullopt;
+  }
+
+  // The same for a whole frame that is in a call. A call of a Java method has a site of its own.
+  WalkEnd AddCall(CodeBlob blob, const FramePosition& frame, bool calls_java) {
+    CallSite known;
+    if (depth_ + CallSite::kMaxMethods >= frames_.size() ||
+        !names_.FindSite(frame.pc, code_.CompileId(blob), known)) {
+      return DecodeCall(blob, frame, calls_java);
+    }
+    depth_ += known.Unpack(KindOf(blob), &frames_[depth_]);
+    return std::nullopt;
+  }
+
+  Walk Finish(StackEnd end) {
+    const bool failed = depth_ == 0 && end != StackEnd::kWhole;
+    if (end != StackEnd::kWhole && (end != StackEnd::kDepthLimit || failed)) {
+      frames_[depth_++] = EndFrame(end);
+    }
+    if (depth_ == 0) frames_[depth_++] = MarkerFrame(Marker::kNoJavaFrame);
+    return {.depth = depth_, .end = end, .failed = failed};
+  }
+
+  [[nodiscard]] size_t capacity() const { return frames_.size(); }
+
+ private:
+  [[gnu::noinline]] WalkEnd DecodeCall(CodeBlob blob, const FramePosition& frame, bool calls_java) {
+    const uintptr_t pc = code_.OriginalPc(blob, frame);
+    const Site site = code_.SiteAt(blob, pc);
+    if (calls_java && !site.exact) return StackEnd::kBadFrame;
+    const uint32_t innermost = depth_;
+    if (const WalkEnd end = AddCompiled(blob, site)) return end;
+    // The address of the deoptimization handler stands for a different site in each frame.
+    if (site.exact && pc == frame.pc && depth_ - innermost <= CallSite::kMaxMethods) {
+      names_.AddSite(pc, code_.CompileId(blob),
+                     CallSite(frames_.subspan(innermost, depth_ - innermost)));
+    }
+    return std::nullopt;
+  }
+
+  WalkEnd AddJava(const VmMethod& method, int32_t bci, FrameKind kind) {
+    if (!method.valid()) return StackEnd::kBadFrame;
+    const uint64_t id = methods_.Intern(method, names_);
+    if (id == 0 && !methods_.HasNames(method)) return StackEnd::kBadFrame;
+    return Add({id, bci, kind});
+  }
+
+  [[nodiscard]] FrameKind KindOf(CodeBlob blob) const {
+    return code_.IsOptimized(blob) ? FrameKind::kC2 : FrameKind::kC1;
+  }
+
+  CodeCache<Memory> code_;
+  MethodReader<Memory> methods_;
+  MethodTable::Lease names_;
+  std::span<Frame> frames_;
+  uint32_t depth_ = 0;
+};
+
+}  // namespace spanprof

@@ -1,0 +1,73 @@
+#include "agent/os/scheduler_view.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <filesystem>
+#include <future>
+#include <iterator>
+#include <thread>
+
+#include "agent/os/tasks.h"
+#include "tests/unit/catch.h"
+
+namespace spanprof {
+namespace {
+
+using namespace std::chrono_literals;
+
+int64_t OpenDescriptors() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {});
+}
+
+TEST_CASE("a running thread wants its CPU, whatever its name") {
+  cpu_set_t allowed;
+  REQUIRE(sched_getaffinity(0, sizeof(allowed), &allowed) == 0);
+  SchedulerView view;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (!CPU_ISSET(cpu, &allowed)) continue;
+    const auto wanted_on_cpu = [&] {
+      cpu_set_t only{};
+      CPU_SET(cpu, &only);
+      sched_setaffinity(0, sizeof(only), &only);
+      pthread_setname_np(pthread_self(), "a) S 1 (b");
+      return view.CpuWantedBy(CurrentTid());
+    };
+    CHECK(std::async(std::launch::async, wanted_on_cpu).get() == cpu);
+  }
+}
+
+TEST_CASE("an open file tells what a thread does now") {
+  SchedulerView view;
+  std::promise<pid_t> seen_running;
+  std::promise<void> release;
+  const std::jthread thread([&] {
+    seen_running.set_value(view.CpuWantedBy(CurrentTid()) ? CurrentTid() : 0);
+    release.get_future().wait();
+  });
+  const pid_t tid = seen_running.get_future().get();
+  CHECK(tid != 0);
+  for (int tries = 0; tries < 5000 && view.CpuWantedBy(tid); ++tries)
+    std::this_thread::sleep_for(1ms);
+  CHECK_FALSE(view.CpuWantedBy(tid));
+  release.set_value();
+}
+
+TEST_CASE("few files stay open, and none outlasts the view") {
+  const int64_t before = OpenDescriptors();
+  {
+    SchedulerView view;
+    for (size_t i = 0; i < 5 * SchedulerView::kOpenThreads; ++i) {
+      std::thread([&] {
+        view.CpuWantedBy(CurrentTid());
+        view.TimeQueued(CurrentTid());
+      }).join();
+    }
+    CHECK(OpenDescriptors() > before);
+    CHECK(OpenDescriptors() <= before + static_cast<int64_t>(2 * SchedulerView::kOpenThreads));
+  }
+  CHECK(OpenDescriptors() == before);
+}
+
+}  // namespace
+}  // namespace spanprof
