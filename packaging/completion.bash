@@ -1,25 +1,25 @@
 # shellcheck shell=bash
-# Completion for spanprof in bash, and in zsh after `autoload -U bashcompinit && bashcompinit`.
+# Completion for spanprof in bash, and in zsh after its compinit and bashcompinit.
 # Commands and options come from --help, so they are always those of the installed version.
 
 _spanprof() {
-  local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} word=${COMP_WORDS[COMP_CWORD]} words=''
+  local program=${COMP_WORDS[0]} command=${COMP_WORDS[1]} word=${COMP_WORDS[COMP_CWORD]} offers=''
   local previous=${COMP_WORDS[COMP_CWORD - 1]} choice
-  if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
+  if [[ " ${COMP_WORDS[*]:0:$COMP_CWORD} " == *' -- '* ]]; then
     return # The rest is the application's own command line.
   elif ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
-    words=$("$program" --help | sed -nE 's/^  ([a-z]+)  .*/\1/p')
+    offers=$("$program" --help | sed -nE 's/^  ([a-z]+)  .*/\1/p')
   elif [[ $word == -* ]]; then
     ((COMP_CWORD > 1)) || command=--help
-    words=$("$program" "$command" --help 2>/dev/null | sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')
+    offers=$("$program" "$command" --help 2>/dev/null | sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')
   elif [[ $previous == -* ]]; then
-    words=$("$program" "$command" --help 2>/dev/null | grep -F -e "$previous " |
+    offers=$("$program" "$command" --help 2>/dev/null | grep -F -e "$previous " |
       grep -oE ' [a-z]+(\|[a-z]+)+' | tr '|' ' ')
   elif [[ $command =~ ^(record|start|stop|dump|status)$ ]]; then
-    words=$(pgrep -x java)
+    offers=$(pgrep -x java)
   fi
   COMPREPLY=()
-  for choice in $(compgen -W "$words" -- "$word"); do
+  for choice in $(compgen -W "$offers" -- "$word"); do
     COMPREPLY+=("$choice")
   done
 }

@@ -55,19 +55,16 @@ TaggedRange TreeOf(const Span& span, const Traces& traces) {
 
 }  // namespace
 
-SampleIndex::SampleIndex(std::span<const Sample> samples) : samples_(samples) {
-  for (size_t position = 0; position < samples.size(); ++position) {
-    thread_starts_.resize(size_t{samples[position].thread} + 1, position);
-  }
-  thread_starts_.push_back(samples.size());
-}
+SampleIndex::SampleIndex(std::span<const Sample> samples)
+    : samples_(samples), by_thread_(samples) {}
 
 SampleRange SampleIndex::Within(const Span& span, SampleRange hint) const {
+  const auto [from, to] = by_thread_.RangeOf(span.thread);
   // Two events that both lack a thread need not be from the same one.
-  if (span.thread == 0 || size_t{span.thread} + 1 >= thread_starts_.size()) return {};
+  if (span.thread == 0 || from == to) return {};
   const Sample* const all = samples_.data();
-  const Sample* const first = all + thread_starts_[span.thread];
-  const Sample* const last = all + thread_starts_[span.thread + 1];
+  const Sample* const first = all + from;
+  const Sample* const last = all + to;
   const Sample* begin = all + hint.end;
   const bool hint_holds = begin >= first && begin <= last &&
                           (begin == first || begin[-1].time < span.start) &&

@@ -10,6 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "cli/analysis/span_source.h"
 #include "cli/profile/profile.h"
+#include "cli/profile/thread_index.h"
 
 namespace spanprof {
 
@@ -33,7 +34,7 @@ class SampleIndex {
 
  private:
   std::span<const Sample> samples_;
-  std::vector<size_t> thread_starts_;  // by thread, and one more
+  ThreadIndex by_thread_;
 };
 
 struct TaggedRange {

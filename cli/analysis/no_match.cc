@@ -132,8 +132,9 @@ absl::Status NoSuchEvent(std::string_view event, const Profile& profile) {
 
 absl::Status NoSuchThread(const Pattern& pattern, const Profile& profile) {
   Suggestions suggestions(pattern.text());
-  for (ThreadId id = 1; id < profile.threads.size(); ++id)
-    suggestions.Offer(profile.threads[id].name);
+  profile.threads.ForEach([&](ThreadId id) {
+    if (id != 0) suggestions.Offer(profile.threads[id].name);
+  });
   return absl::NotFoundError(
       WithNearest(absl::StrCat("no thread matches '", pattern.text(), "'"), suggestions));
 }

@@ -96,17 +96,17 @@ absl::Status Selection::Read(const Files& files) {
 }
 
 absl::Status Selection::SelectThreads() {
-  thread_selected_.assign(profile_.threads.size(), filter_.threads.empty());
+  thread_selected_.assign(profile_.threads.id_limit(), filter_.threads.empty());
   for (const Pattern& pattern : filter_.threads) {
     bool found = false;
-    for (ThreadId id = 0; id < profile_.threads.size(); ++id) {
-      const Thread& thread = profile_.threads[id];
+    profile_.threads.ForEach([&](ThreadId id) {
+      const Thread thread = profile_.threads[id];
       if (pattern.Matches(thread.name) ||
           (thread.os_id != 0 &&
            absl::StripAsciiWhitespace(pattern.text()) == absl::StrCat(thread.os_id))) {
         thread_selected_[id] = found = true;
       }
-    }
+    });
     if (!found) return NoSuchThread(pattern, profile_);
   }
   SelectOperationsByThread();

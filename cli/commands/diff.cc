@@ -28,7 +28,7 @@ void WriteTagChange(const TagChange& tag, JsonWriter& json) {
         json.Field("kind", KindName(cause.kind)).Field("change_ms", cause.change() / 1e6);
         if (cause.kind != TimeKind::kUnexplained) WriteBeforeAndAfter(cause.time, json);
         json.Field("frame", cause.frame);
-        WriteTexts("stack", cause.stack, json);
+        WriteTexts("stack", cause.stack.names(), json);
       });
     }
   });
@@ -54,8 +54,9 @@ void PrintTagChange(const TagChange& tag, Output& out) {
   for (const Difference& cause : tag.causes) {
     out.Write(absl::StrFormat("  %10s  %s", FormatChange(cause.change()), KindName(cause.kind)),
               cause.change() > 0 ? Style::kHot : Style::kPlain);
-    out.Write(cause.frame.starts_with('[') ? absl::StrCat(": ", KindMeaning(cause.kind))
-                                           : absl::StrCat(" in ", Printable(cause.frame)));
+    out.Write(cause.frame.starts_with('[')
+                  ? absl::StrCat(": ", CauseMeaning(cause.kind, cause.frame))
+                  : absl::StrCat(" in ", Printable(cause.frame)));
     if (cause.kind != TimeKind::kUnexplained)
       out.Write(absl::StrCat(" (", DescribeMeans(cause.time), ")"));
     out.Write("\n");

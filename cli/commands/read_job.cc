@@ -62,8 +62,7 @@ ReadJob::~ReadJob() {
     PrintWarning(absl::StrCat("and ", warnings.size() - kMaxWarnings,
                               " more; `spanprof info --json` lists all"));
   }
-  for (const auto& [kind, loss] : profile().losses)
-    PrintWarning(absl::StrCat(FormatCount(loss.count), " ", loss.explanation));
+  for (const auto& [kind, loss] : profile().losses) PrintWarning(FormatLoss(loss));
 }
 
 void ReadJob::WriteCaveats(JsonWriter& json) {

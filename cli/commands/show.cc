@@ -22,10 +22,10 @@ constexpr size_t kMostRows = 30;
 void WritePiece(const Slice& piece, const Profile& profile, JsonWriter& json) {
   json.Field("duration_ms", ToMillis(piece.weight)).Field("kind", KindName(piece.kind));
   json.Field("samples", piece.samples).Field("frame", OwnFrameName(profile.stacks, piece.stack));
-  WriteTexts("stack", FrameNames(profile.stacks, piece.stack), json);
+  WriteTexts("stack", NamedStack(profile.stacks, piece.stack).names(), json);
   if (piece.holder == 0) return;
   json.Field("holder_thread", profile.threads[piece.holder].name);
-  WriteTexts("holder", FrameNames(profile.stacks, piece.holder_stack), json);
+  WriteTexts("holder", NamedStack(profile.stacks, piece.holder_stack).names(), json);
 }
 
 void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& json) {
@@ -102,9 +102,15 @@ void PrintStretches(std::vector<Stretch> stretches, uint64_t count, const Span& 
 
 std::string DescribePiece(const Slice& piece, bool traced, const Profile& profile) {
   std::string text(KindName(piece.kind));
+  if (!piece.stop().empty() && piece.stop() != kGcPauseFrame)
+    absl::StrAppend(&text, " ", piece.stop());
   const auto add_frame = [&](StackId stack) {
     const std::string frame = OwnFrameName(profile.stacks, stack);
-    if (!frame.empty() && !frame.starts_with('[')) absl::StrAppend(&text, " in ", frame);
+    if (frame.empty() || frame.starts_with('[')) return;
+    absl::StrAppend(&text, " in ", frame);
+    const NamedStack named(profile.stacks, stack);
+    if (const auto inner = named.InnermostOutsideJdk(); inner && named.names()[*inner] != frame)
+      absl::StrAppend(&text, ", at ", named.names()[*inner]);
   };
   add_frame(piece.stack);
   if (traced && piece.thread != 0)

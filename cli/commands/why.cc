@@ -25,8 +25,8 @@ void WriteCause(const Cause& cause, const TagTable& tags, JsonWriter& json) {
       .Field("samples", cause.samples);
   if (cause.requests != 0) json.Field("excess_where_seen_ms", ToMillis(ExcessWhereSeen(cause)));
   json.Field("frame", cause.frame);
-  WriteTexts("stack", cause.stack, json);
-  WriteTexts("holder", cause.holder, json);
+  WriteTexts("stack", cause.stack.names(), json);
+  WriteTexts("holder", cause.holder.names(), json);
   if (!cause.holder_thread.empty()) json.Field("holder_thread", cause.holder_thread);
 }
 
@@ -68,11 +68,11 @@ std::string DescribeRequests(const TagFinding& finding) {
 
 void PrintCause(const Cause& cause, uint64_t slow_count, bool whole_stacks, Output& out) {
   constexpr std::string_view kIndent = "                     ";
-  const bool has_code = cause.stack.size() > 1 || !cause.frame.starts_with('[');
+  const bool has_code = cause.stack.names().size() > 1 || !cause.frame.starts_with('[');
   out.Write(absl::StrFormat("  %10s %4s  %s", FormatChange(static_cast<double>(cause.excess)),
                             FormatShare(cause.share), KindName(cause.kind)),
             Style::kHot);
-  out.Write(absl::StrCat(": ", KindMeaning(cause.kind), has_code ? " in " : ""));
+  out.Write(absl::StrCat(": ", CauseMeaning(cause.kind, cause.frame), has_code ? " in " : ""));
   if (has_code) out.Write(Printable(cause.frame), Style::kBold);
   if (cause.requests != 0 && cause.requests < slow_count) {
     out.Write(absl::StrCat(" (seen in ", FormatCount(cause.requests), " of them)"));
@@ -87,7 +87,9 @@ void PrintCause(const Cause& cause, uint64_t slow_count, bool whole_stacks, Outp
 
 void PrintExplanation(const Explanation& explanation, const TagTable& tags,
                       const WhyOptions& options, Output& out) {
-  const size_t shown = std::min(explanation.tags.size(), options.limit);
+  // Those that are summed up come last.
+  const size_t listed = std::ranges::count(explanation.tags, false, &TagFinding::summed_up);
+  const size_t shown = std::min(listed, options.limit);
   for (const TagFinding& finding : std::span(explanation.tags).first(shown)) {
     out.Write(Printable(tags.Name(finding.tag)), Style::kBold);
     out.Write(absl::StrCat(": ", DescribeRequests(finding), "\n"));
@@ -98,9 +100,8 @@ void PrintExplanation(const Explanation& explanation, const TagTable& tags,
     }
     out.Write("\n");
   }
-  if (shown < explanation.tags.size()) {
-    out.Write(absl::StrCat(FormatCount(explanation.tags.size() - shown, "more tag"),
-                           "; see --limit\n\n"));
+  if (shown < listed) {
+    out.Write(absl::StrCat(FormatCount(listed - shown, "more tag"), "; see --limit\n\n"));
   }
   out.Write(explanation.causes.empty()
                 ? "No cause found.\n"

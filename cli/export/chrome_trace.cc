@@ -2,6 +2,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "cli/export/exporters.h"
 #include "cli/export/flows.h"
@@ -66,8 +67,7 @@ class Lanes {
 
 class TraceWriter {
  public:
-  TraceWriter(const Profile& profile, JsonWriter& json)
-      : profile_(profile), json_(json), tracks_(profile.threads.size()) {}
+  TraceWriter(const Profile& profile, JsonWriter& json) : profile_(profile), json_(json) {}
 
   void WriteSpans(const std::vector<DrawnSpan>& spans, Flows& flows) {
     Lanes lanes;
@@ -144,7 +144,7 @@ class TraceWriter {
 
   const Profile& profile_;
   JsonWriter& json_;
-  std::vector<std::vector<uint32_t>> tracks_;  // by thread and lane
+  absl::flat_hash_map<ThreadId, std::vector<uint32_t>> tracks_;  // by lane
   uint32_t last_track_ = 0;
 };
 

@@ -9,7 +9,7 @@ namespace spanprof {
 
 Flows::Flows(const Selection& selection) {
   const auto key = [&](const Link& link) {
-    return std::pair(selection.profile().threads[link.thread].process, link.id);
+    return std::pair(selection.profile().threads.ProcessOf(link.thread), link.id);
   };
   const auto is_kept = [&](const Link& link) {
     return selection.KeepsTime(link.thread, link.time, link.time);

@@ -44,7 +44,7 @@ class ChunkWalker {
   [[nodiscard]] uint64_t intact_since() const { return intact_since_; }
 
   // Call after Walk(), which finds the checkpoints that a broken chain does not lead to.
-  std::unique_ptr<Constants> ReadConstants();
+  std::unique_ptr<Constants> ReadConstants(Constants::Claim claim);
 
   // One warning per chunk is enough.
   void WarnOfDamage(uint64_t offset);

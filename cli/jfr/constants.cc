@@ -31,31 +31,28 @@ std::vector<EventHead> FollowCheckpointChain(const Chunk& chunk) {
 }
 
 Constants::Constants(const Chunk& chunk, const Metadata& metadata,
-                     std::span<const EventHead> checkpoints, std::vector<std::string>& warnings)
+                     std::span<const EventHead> checkpoints, Claim claim,
+                     std::vector<std::string>& warnings)
     : all_(nullptr, nullptr, chunk.header.varints), pools_(metadata.types().size()) {
   size_t total = Cursor::kSlack;
   for (const EventHead& head : checkpoints) total += head.size;
   // Reserved once, so that the pools' pointers stay good.
   bytes_.reserve(total);
   const EventReader reader(chunk);
-  std::vector<size_t> ends;
+  std::string fields;
   for (const EventHead& head : checkpoints) {
-    reader.AppendFields(head, bytes_);
-    ends.push_back(bytes_.size());
+    fields.clear();
+    reader.AppendFields(head, fields);
+    const size_t size = fields.size();
+    fields.append(Cursor::kSlack, '\0');
+    if (!Index(Cursor(fields.data(), fields.data() + size, chunk.header.varints), metadata, claim))
+      warnings.push_back(chunk.Describe("names and stacks are damaged", head.offset));
   }
-  const char* start = bytes_.data();
-  all_ = Cursor(start, start + bytes_.size(), chunk.header.varints);
+  all_ = Cursor(bytes_.data(), bytes_.data() + bytes_.size(), chunk.header.varints);
   bytes_.append(Cursor::kSlack, '\0');
-  for (size_t i = 0; i < ends.size(); ++i) {
-    const char* end = bytes_.data() + ends[i];
-    if (!Index(Cursor(start, end, chunk.header.varints), metadata)) {
-      warnings.push_back(chunk.Describe("names and stacks are damaged", checkpoints[i].offset));
-    }
-    start = end;
-  }
 }
 
-bool Constants::Index(Cursor checkpoint, const Metadata& metadata) {
+bool Constants::Index(Cursor checkpoint, const Metadata& metadata, Claim claim) {
   for (int skipped = 0; skipped < 3; ++skipped) checkpoint.Long();  // start, duration, previous
   checkpoint.Byte();                                                // kind
   for (uint32_t pools = checkpoint.Count(); pools > 0 && checkpoint.ok(); --pools) {
@@ -64,9 +61,11 @@ bool Constants::Index(Cursor checkpoint, const Metadata& metadata) {
     if (type == nullptr && entries > 0) return false;
     for (; entries > 0 && checkpoint.ok(); --entries) {
       const uint64_t id = checkpoint.Long();
-      const char* value = checkpoint.position();
+      const Cursor value = checkpoint;
       SkipValue(checkpoint, *type);
-      if (checkpoint.ok()) pools_[type->index].emplace(id, value);
+      if (!checkpoint.ok() || claim(*type, id, value)) continue;
+      if (pools_[type->index].emplace(id, bytes_.data() + bytes_.size()).second)
+        bytes_.append(value.position(), checkpoint.position() - value.position());
     }
   }
   // Zeros read as empty pools, so a hole may show only in the bytes that are left over.

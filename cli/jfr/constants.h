@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "cli/jfr/event_reader.h"
 #include "cli/jfr/metadata.h"
 #include "cli/jfr/projection.h"
@@ -19,9 +20,12 @@ std::vector<EventHead> FollowCheckpointChain(const Chunk& chunk);
 // The constant pools of one chunk. Values stay encoded until they are asked for.
 class Constants {
  public:
+  // Is offered each value, and returns true for those that are not to be kept.
+  using Claim = absl::FunctionRef<bool(const Type&, uint64_t id, Cursor value)>;
+
   // Where an id is defined twice, the older value stands, as in the JDK.
   Constants(const Chunk& chunk, const Metadata& metadata, std::span<const EventHead> checkpoints,
-            std::vector<std::string>& warnings);
+            Claim claim, std::vector<std::string>& warnings);
   Constants(const Constants&) = delete;
   Constants& operator=(const Constants&) = delete;
 
@@ -54,7 +58,7 @@ class Constants {
  private:
   using Pool = absl::flat_hash_map<uint64_t, const char*>;
 
-  bool Index(Cursor checkpoint, const Metadata& metadata);
+  bool Index(Cursor checkpoint, const Metadata& metadata, Claim claim);
   [[nodiscard]] std::optional<std::string> TextAt(const Type& type, Cursor cursor, int depth) const;
   [[nodiscard]] std::optional<std::string> TextOf(const Type* type, uint64_t id, int depth) const;
 

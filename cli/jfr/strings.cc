@@ -41,4 +41,8 @@ void SkipString(Cursor& cursor) {
   }
 }
 
+bool IsUtf8String(Cursor cursor, std::string_view text) {
+  return cursor.Byte() == kUtf8 && cursor.Bytes(cursor.Count()) == text;
+}
+
 }  // namespace spanprof::jfr

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "cli/jfr/cursor.h"
 
@@ -16,5 +17,7 @@ struct StringValue {
 
 StringValue ReadString(Cursor& cursor);
 void SkipString(Cursor& cursor);
+// Whether it is this text, in UTF-8 and not pooled.
+bool IsUtf8String(Cursor cursor, std::string_view text);
 
 }  // namespace spanprof::jfr

@@ -23,6 +23,7 @@ enum class Seen : uint8_t {
   kSleeping,
   kBlocked,
   kWaitingForCpu,
+  kStopped,
   // Timed exactly.
   kLockWait,
   kPark,
@@ -50,6 +51,7 @@ struct Activity {
   std::vector<LockHolding> holdings;      // by waiter, then by time
   std::vector<Interval> gc_pauses;        // of all JVMs; in order, and never overlapping
   std::map<size_t, std::vector<Interval>> gc_pauses_by_process;  // each like that
+  std::map<size_t, std::vector<Interval>> sampler_delays_by_process;
   // The longest in the recording; 0 if there is no such sampling.
   int64_t cpu_interval = 0;
   int64_t wall_interval = 0;

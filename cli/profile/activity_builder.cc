@@ -11,6 +11,7 @@ namespace {
 Seen SeenInState(std::string_view state) {
   if (state == "STATE_SLEEPING") return Seen::kSleeping;
   if (state == "STATE_BLOCKED") return Seen::kBlocked;
+  if (state == "STATE_STOPPED") return Seen::kStopped;
   return state == "STATE_WAITING_FOR_CPU" ? Seen::kWaitingForCpu : Seen::kRunning;
 }
 
@@ -47,20 +48,25 @@ void ProfileBuilder::AddActivity(Context& context, const std::vector<SampleGroup
     has_cpu_periods |= type == kCpuTimeSampleEvent && !group.samples.empty();
     if (type == kLockHolderEvent || type == kMonitorEvent) {
       for (const RawSample& raw : group.samples) {
-        if (const ThreadId holder = ThreadOf(context, raw.qualifier)) {
+        if (const ThreadId holder = context.threads->Find(raw.qualifier)) {
           activity.holdings.push_back(
-              {context.clock.ToNanos(raw.ticks), ThreadOf(context, raw.thread), holder});
+              {context.clock.ToNanos(raw.ticks), context.threads->Find(raw.thread), holder});
         }
       }
     }
-    if (type == kGcPauseEvent || type == kJdkGcPauseEvent) {
-      activity.records_gc |= type == kGcPauseEvent || !group.samples.empty();
+    const auto add_intervals = [&](std::map<size_t, std::vector<Interval>>& by_process) {
       const Scale scale(group, notes, context.clock);
       for (const RawSample& raw : group.samples) {
         const int64_t start = context.clock.ToNanos(raw.ticks);
-        activity.gc_pauses_by_process[context.process].push_back(
+        by_process[context.process].push_back(
             {start, std::min(start + scale.Weigh(raw).value, jfr::kMaxNanos)});
       }
+    };
+    if (type == kGcPauseEvent || type == kJdkGcPauseEvent) {
+      activity.records_gc |= type == kGcPauseEvent || !group.samples.empty();
+      add_intervals(activity.gc_pauses_by_process);
+    } else if (type == kSamplerDelayEvent) {
+      add_intervals(activity.sampler_delays_by_process);
     } else if (type != kLockHolderEvent && (type != kExecutionSampleEvent || !has_cpu_periods)) {
       AddObservations(context, group, notes);
     }
@@ -95,7 +101,7 @@ void ProfileBuilder::AddObservations(Context& context, const SampleGroup& group,
          .end = std::min(start + length, jfr::kMaxNanos),
          .weight = weight.value,
          .samples = exact ? 0 : static_cast<uint32_t>(weight.count),
-         .thread = ThreadOf(context, raw.thread),
+         .thread = context.threads->Find(raw.thread),
          .stack = context.stacks.StackOf(raw.stack),
          .seen = seen});
   }
@@ -109,6 +115,8 @@ void ProfileBuilder::FinishActivity() {
   std::ranges::sort(activity.holdings, {}, [](const LockHolding& holding) {
     return std::tuple(holding.waiter, holding.time, holding.holder);
   });
+  for (auto& [process, delays] : activity.sampler_delays_by_process)
+    delays = Unite(std::move(delays));
   // The JDK's recorder and our agent may both have seen a pause.
   for (auto& [process, pauses] : activity.gc_pauses_by_process) pauses = Unite(std::move(pauses));
   for (const auto& [process, pauses] : activity.gc_pauses_by_process)

@@ -99,7 +99,10 @@ ChunkScan ScanChunk(const jfr::Chunk& chunk, std::string_view event, ReadProgres
                 if (route.note) AddNote(scan, type, fields);
               });
   for (const Route& route : routes) scan.counts.push_back(route.count);
-  scan.constants = walker.ReadConstants();
+  scan.thread_pool = std::make_unique<ThreadPoolReader>(*scan.metadata);
+  scan.constants = walker.ReadConstants([&](const jfr::Type& type, uint64_t id, jfr::Cursor value) {
+    return scan.thread_pool->Claim(type, id, value);
+  });
   return scan;
 }
 

@@ -8,6 +8,7 @@
 
 #include "cli/jfr/chunk_finder.h"
 #include "cli/jfr/constants.h"
+#include "cli/profile/chunk_threads.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/profile/progress.h"
 #include "cli/profile/span_store.h"
@@ -48,6 +49,7 @@ struct Note {
 struct ChunkScan {
   std::shared_ptr<const jfr::Metadata> metadata;  // null if nothing could be read
   std::unique_ptr<jfr::Constants> constants;
+  std::unique_ptr<ThreadPoolReader> thread_pool;
   std::vector<uint64_t> counts;  // by type index
   std::vector<SampleGroup> sample_groups;
   std::vector<SpanGroup> span_groups;

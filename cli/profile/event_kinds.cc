@@ -34,6 +34,7 @@ constexpr auto kAllTimeRules = std::to_array<SampleRule>({
     {kAllTime, kLockHolderEvent, kCount},
     {kAllTime, kGcPauseEvent, kDuration, "duration"},
     {kAllTime, kJdkGcPauseEvent, kDuration, "duration"},
+    {kAllTime, kSamplerDelayEvent, kDuration, "duration"},
 });
 
 }  // namespace

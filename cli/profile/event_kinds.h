@@ -23,6 +23,7 @@ inline constexpr std::string_view kParkEvent = "jdk.ThreadPark";
 inline constexpr std::string_view kMonitorEvent = "jdk.JavaMonitorEnter";
 inline constexpr std::string_view kLockHolderEvent = "spanprof.LockHolder";
 inline constexpr std::string_view kGcPauseEvent = "spanprof.GcPause";
+inline constexpr std::string_view kSamplerDelayEvent = "spanprof.SamplerDelay";
 inline constexpr std::string_view kJdkGcPauseEvent = "jdk.GCPhasePause";
 
 // In place of an event: all that tells where time went, read into Profile::activity.

@@ -11,15 +11,9 @@
 #include "cli/profile/activity.h"
 #include "cli/profile/span_store.h"
 #include "cli/profile/stacks.h"
+#include "cli/profile/threads.h"
 
 namespace spanprof {
-
-struct Thread {
-  std::string name;
-  int64_t java_id = 0;
-  int64_t os_id = 0;
-  size_t process = 0;  // tells JVMs apart
-};
 
 // What a sample's value measures.
 enum class Unit : uint8_t { kNone, kNanoseconds, kBytes };
@@ -75,7 +69,7 @@ struct Profile {
   absl::flat_hash_set<TagId> sampled_tags;
   std::vector<std::string> warnings;
 
-  std::vector<Thread> threads = {Thread{.name = "[unknown_thread]"}};
+  Threads threads;
   StackTable stacks;
   // kNone unless every sample's value is known.
   Unit unit = Unit::kNone;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <tuple>
 
 #include "cli/profile/sample_weights.h"
 
@@ -30,14 +31,12 @@ void ProfileBuilder::Add(const jfr::Chunk& chunk, ChunkScan scan) {
 
   const ChunkNotes notes = ReadNotes(chunk, scan, profile_);
   const size_t process = ProcessOf(chunk, notes);
-  const jfr::Type* thread_type = scan.metadata->Find("java.lang.Thread");
-  Context context{
-      .constants = *scan.constants,
-      .process = process,
-      .clock = ClockFor(header, process),
-      .stacks = {*scan.metadata, *scan.constants, profile_.stacks},
-      .thread_type = thread_type,
-      .thread_fields = {thread_type, {"javaName", "osName", "javaThreadId", "osThreadId"}}};
+  Context context{.constants = *scan.constants,
+                  .process = process,
+                  .clock = ClockFor(header, process),
+                  .stacks = {*scan.metadata, *scan.constants, profile_.stacks},
+                  .threads = std::make_shared<ChunkThreads>(*scan.thread_pool, *scan.constants,
+                                                            process, profile_.threads)};
   if (!scan.sample_groups.empty() && scan.sample_groups[0].rule.kind == kAllTime) {
     AddActivity(context, scan.sample_groups, notes);
   } else {
@@ -81,32 +80,6 @@ jfr::TickClock ProfileBuilder::ClockFor(const jfr::ChunkHeader& header, size_t p
   return *shared;
 }
 
-// A thread is its Java id. One that has none is its OS id.
-ThreadId ProfileBuilder::ThreadOf(Context& context, uint64_t id) {
-  return context.threads.FindOrMake(id, [&]() -> ThreadId {
-    const jfr::Constants& constants = context.constants;
-    const auto [java_name, os_name, java_id, os_id, unused] =
-        constants.Read(context.thread_type, id, context.thread_fields);
-    Thread thread{.name = "",
-                  .java_id = std::max<int64_t>(static_cast<int64_t>(java_id.number), 0),
-                  .os_id = static_cast<int64_t>(os_id.number),
-                  .process = context.process};
-    if (thread.java_id == 0 && thread.os_id == 0) return 0;
-    const auto [entry, added] = thread_ids_.try_emplace(
-        {context.process, thread.java_id, thread.java_id == 0 ? thread.os_id : 0},
-        profile_.threads.size());
-    if (added) {
-      thread.name = constants.Text(context.thread_fields.field(0), java_name).value_or("");
-      if (thread.name.empty())
-        thread.name = constants.Text(context.thread_fields.field(1), os_name).value_or("");
-      if (thread.name.empty())
-        thread.name = "#" + std::to_string(thread.java_id != 0 ? thread.java_id : thread.os_id);
-      profile_.threads.push_back(std::move(thread));
-    }
-    return entry->second;
-  });
-}
-
 void ProfileBuilder::AddSamples(Context& context, std::vector<SampleGroup>& groups,
                                 const ChunkNotes& notes) {
   KeepSamplesOfKind(groups, notes, context.constants, context.stacks);
@@ -119,7 +92,7 @@ void ProfileBuilder::AddSamples(Context& context, std::vector<SampleGroup>& grou
       profile_.samples.push_back({.time = context.clock.ToNanos(raw.ticks),
                                   .value = weight.value,
                                   .count = static_cast<uint32_t>(weight.count),
-                                  .thread = ThreadOf(context, raw.thread),
+                                  .thread = context.threads->Find(raw.thread),
                                   .stack = context.stacks.StackOf(raw.stack)});
     }
   }
@@ -134,14 +107,9 @@ SpanLayout ProfileBuilder::LayOutSpans(Context& context, const jfr::Type& type) 
       .process = static_cast<uint32_t>(context.process),
       .fields = {&type, {"startTime", "duration", "eventThread", traced ? "method" : "tag"}},
       .ids = {&type, {"traceId", "operationId", "parentId", "linkId", "outbound"}},
-      .threads = {},
+      .threads = context.threads,
       .tags = {},
       .null_tag = tags.Intern(std::nullopt)};
-  if (context.thread_type != nullptr) {
-    for (const uint64_t id : context.constants.IdsOf(*context.thread_type)) {
-      layout.threads.Insert(id, ThreadOf(context, id));
-    }
-  }
   if (const jfr::Field* tag_field = layout.fields.field(SpanLayout::kTag)) {
     for (const uint64_t id : context.constants.IdsOf(*tag_field->type)) {
       const TagId tag = tags.Intern(traced ? profile_.stacks.MethodName(context.stacks.MethodOf(id))
@@ -160,6 +128,8 @@ void ProfileBuilder::Finish() {
   CountPeriods(profile_.samples, shortest_interval_);
   FinishActivity();
   WarnOfTruncatedStacks(profile_);
+  if (profile_.threads.is_full())
+    profile_.warnings.emplace_back("too many threads: later ones are unknown; read fewer files");
 }
 
 }  // namespace spanprof

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -29,14 +29,11 @@ class ProfileBuilder {
     size_t process;
     jfr::TickClock clock;
     StackResolver stacks;
-    const jfr::Type* thread_type;
-    jfr::Projection<4> thread_fields;
-    jfr::IdMap<ThreadId, SpanLayout::kNoThread> threads = {};
+    std::shared_ptr<const ChunkThreads> threads;
   };
 
   size_t ProcessOf(const jfr::Chunk& chunk, const ChunkNotes& notes);
   jfr::TickClock ClockFor(const jfr::ChunkHeader& header, size_t process);
-  ThreadId ThreadOf(Context& context, uint64_t id);
   void AddSamples(Context& context, std::vector<SampleGroup>& groups, const ChunkNotes& notes);
   // In activity_builder.cc.
   void AddActivity(Context& context, const std::vector<SampleGroup>& groups,
@@ -50,7 +47,6 @@ class ProfileBuilder {
   std::vector<std::optional<jfr::TickClock>> clocks_;
   absl::flat_hash_map<std::pair<int64_t, int64_t>, size_t> process_by_start_;
   absl::flat_hash_map<const Source*, size_t> last_process_;
-  absl::flat_hash_map<std::tuple<size_t, int64_t, int64_t>, ThreadId> thread_ids_;
   std::optional<Unit> unit_;
   int64_t shortest_interval_ = jfr::kMaxNanos;
 };

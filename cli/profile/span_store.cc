@@ -62,6 +62,7 @@ template <bool kWantedOnly, typename Emit>
 [[gnu::flatten]] void SpanStore::Decode(const ChunkSpans& spans, ByteRange range,
                                         ReadProgress& progress, const Emit& emit) {
   const SpanLayout& layout = spans.layout;
+  const ChunkThreads& threads = *layout.threads;
   const jfr::TickClock clock = spans.clock;
   const jfr::Field* duration_field = layout.fields.field(SpanLayout::kDuration);
   const double duration_unit = duration_field == nullptr ? 0 : duration_field->nanos_per_unit;
@@ -86,10 +87,9 @@ template <bool kWantedOnly, typename Emit>
                   duration_unit == 0
                       ? clock.ToNanos(start_ticks + duration)
                       : start + jfr::ClampNanos(static_cast<double>(duration) * duration_unit);
-              const ThreadId thread = layout.threads.Find(slots[SpanLayout::kThread].number);
               emit(Span{.start = start,
                         .end = std::clamp(end, start, jfr::kMaxNanos),
-                        .thread = thread == SpanLayout::kNoThread ? 0 : thread,
+                        .thread = threads.Find(slots[SpanLayout::kThread].number),
                         .tag = tag},
                    unread);
             });

@@ -12,6 +12,7 @@
 #include "cli/jfr/metadata.h"
 #include "cli/jfr/projection.h"
 #include "cli/jfr/time.h"
+#include "cli/profile/chunk_threads.h"
 #include "cli/profile/progress.h"
 #include "cli/profile/span.h"
 #include "cli/profile/tag_table.h"
@@ -37,14 +38,13 @@ struct SpanLayout {
   enum FieldSlot : uint8_t { kStart, kDuration, kThread, kTag };
   enum IdSlot : uint8_t { kTraceId, kOperationId, kParentId, kLinkId, kOutbound };
   enum class Role : uint8_t { kSpan, kOperation, kActivation, kLink };
-  static constexpr ThreadId kNoThread = ~ThreadId{0};
 
   uint64_t type_id = 0;
   Role role = Role::kSpan;
   uint32_t process = 0;
   jfr::Projection<4> fields;
   jfr::Projection<5> ids;
-  jfr::IdMap<ThreadId, kNoThread> threads;
+  std::shared_ptr<const ChunkThreads> threads;
   // Without a filter every tag is here, and an id that is not stands for null. With one, only the
   // wanted tags are.
   jfr::IdMap<TagId, kUnwantedTag> tags;

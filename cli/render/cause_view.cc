@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/render/format.h"
@@ -19,20 +18,22 @@ std::string FormatChange(double nanos) {
   return absl::StrCat(nanos < 0 ? "-" : "+", FormatDuration(jfr::ClampNanos(std::abs(nanos))));
 }
 
-void PrintStack(std::span<const std::string> stack, std::string_view frame, bool whole,
+void PrintStack(const NamedStack& stack, std::string_view frame, bool whole,
                 std::string_view indent, Output& out) {
-  const size_t found = std::ranges::find(stack, frame) - stack.begin();
-  const size_t centre = found < stack.size() ? found : 0;
-  const size_t end = whole ? stack.size() : std::min(centre + 3, stack.size());
-  for (size_t index = 0; index < end; ++index) {
-    if (!whole && index == 1 && centre > 3) {
-      out.Write(absl::StrCat(indent, "   ... ", centre - 2, " more\n"), Style::kDim);
-      index = centre - 1;
-    }
-    if (!whole && absl::StrContains(stack[index], "$$Lambda")) continue;
-    out.Write(absl::StrCat(indent, "at ", Printable(stack[index])),
-              index == found ? Style::kPlain : Style::kDim);
+  const auto print = [&](const std::string& name) {
+    out.Write(absl::StrCat(indent, "at ", Printable(name)),
+              name == frame ? Style::kPlain : Style::kDim);
     out.Write("\n");
+  };
+  if (whole) {
+    std::ranges::for_each(stack.names(), print);
+    return;
+  }
+  for (size_t next = 0; const size_t index : stack.Excerpt(frame)) {
+    if (const size_t skipped = stack.CountMethods(next, index))
+      out.Write(absl::StrCat(indent, "   ... ", skipped, " more\n"), Style::kDim);
+    print(stack.names()[index]);
+    next = index + 1;
   }
 }
 

@@ -7,15 +7,15 @@
 
 #include "cli/render/json_writer.h"
 #include "cli/render/output.h"
+#include "cli/why/named_stack.h"
 
 namespace spanprof {
 
 std::string FormatShare(double share);   // 42%
 std::string FormatChange(double nanos);  // +2.50 ms
 
-// A stack, leaf first, on lines that begin with `indent`. Unless it is to be `whole`, this leaves
-// out all but the leaf and the frames around `frame`.
-void PrintStack(std::span<const std::string> stack, std::string_view frame, bool whole,
+// A stack, whole or in an excerpt around `frame`, on lines that begin with `indent`.
+void PrintStack(const NamedStack& stack, std::string_view frame, bool whole,
                 std::string_view indent, Output& out);
 
 void PrintNotes(std::span<const std::string> notes, Output& out);

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "common/unicode.h"
 
@@ -42,6 +43,14 @@ std::string FormatCount(uint64_t count) {
 
 std::string FormatCount(uint64_t count, std::string_view noun) {
   return absl::StrCat(FormatCount(count), " ", noun, count == 1 ? "" : "s");
+}
+
+std::string FormatLoss(const LossCount& loss) {
+  const std::string text = absl::StrCat(FormatCount(loss.count), " ", loss.explanation);
+  return loss.count != 1
+             ? text
+             : absl::StrReplaceAll(text,
+                                   {{"s were ", " was "}, {"1 times", "1 time"}, {"they ", "it "}});
 }
 
 std::string FormatDuration(int64_t nanos) {

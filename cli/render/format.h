@@ -12,6 +12,7 @@ namespace spanprof {
 std::string FormatCount(uint64_t count);                         // 12,345
 std::string FormatCount(uint64_t count, std::string_view noun);  // 1 span, 2 spans
 std::string FormatDuration(int64_t nanos);                       // 2.50 ms
+std::string FormatLoss(const LossCount& loss);                   // 1 span was dropped because ...
 std::string FormatValue(int64_t value, Unit unit);
 std::string FormatLocalTime(int64_t epoch_nanos);
 std::string FormatIsoTime(int64_t epoch_nanos);

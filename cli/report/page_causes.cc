@@ -13,11 +13,13 @@ namespace {
 
 using nlohmann::json;
 
-std::vector<TextId> AddFrameNames(const std::vector<std::string>& frames, PageData& page) {
-  std::vector<TextId> names;
-  names.reserve(frames.size());
-  for (const std::string& frame : frames) names.push_back(page.names.Add(frame));
-  return names;
+json AddStack(const NamedStack& stack, std::string_view marked, PageData& page) {
+  std::vector<TextId> frames;
+  frames.reserve(stack.names().size());
+  for (const std::string& frame : stack.names()) frames.push_back(page.names.Add(frame));
+  return {{"frames", frames},
+          {"excerpt", stack.Excerpt(marked)},
+          {"inner", stack.InnermostOutsideJdk().value_or(0)}};
 }
 
 void AddTags(const Explanation& explanation, const PageTags& tags, PageData& page) {
@@ -40,7 +42,8 @@ void AddTags(const Explanation& explanation, const PageTags& tags, PageData& pag
         {"threshold", finding.threshold ? json(*finding.threshold) : json()},
         {"slowMean", finding.slow_mean},
         {"normalMean", finding.normal_mean},
-        {"note", Printable(finding.note)}};
+        {"note", Printable(finding.note)},
+        {"summedUp", finding.summed_up}};
   }
   page.json["spanCount"] = count;
   page.json["slowCount"] = slow_count;
@@ -78,8 +81,8 @@ void AddCauses(const Explanation& explanation, const PageTags& tags, PageData& p
                                    {"share", cause.share},
                                    {"requests", cause.requests},
                                    {"frame", PageText(cause.frame)},
-                                   {"stack", AddFrameNames(cause.stack, page)},
-                                   {"holder", AddFrameNames(cause.holder, page)},
+                                   {"stack", AddStack(cause.stack, cause.frame, page)},
+                                   {"holder", AddStack(cause.holder, cause.holder_frame, page)},
                                    {"holderFrame", PageText(cause.holder_frame)},
                                    {"holderThread", PageText(cause.holder_thread)}});
   }

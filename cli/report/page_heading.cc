@@ -68,7 +68,7 @@ void AddHeading(std::span<const std::string> files, const Selection& selection, 
     about.push_back(PageText("made with" + filter_text));
 
   for (const auto& [kind, loss] : profile.losses | std::views::take(2 * kMaxWarnings))
-    page.Warn(PageText(absl::StrCat(FormatCount(loss.count), " ", loss.explanation)));
+    page.Warn(PageText(FormatLoss(loss)));
   for (const std::string& warning : profile.warnings | std::views::take(kMaxWarnings))
     page.Warn(PageText(warning));
   if (profile.warnings.size() > kMaxWarnings) {

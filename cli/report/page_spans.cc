@@ -13,8 +13,9 @@ namespace spanprof {
 namespace {
 
 uint32_t StackOf(const Slice& slice, PageData& page) {
-  const bool never_has_stack = slice.kind == TimeKind::kGc || slice.kind == TimeKind::kInactive ||
-                               slice.kind == TimeKind::kUnexplained;
+  if (!slice.stop().empty()) return page.stacks.AddMarker(std::string(slice.stop()));
+  const bool never_has_stack =
+      slice.kind == TimeKind::kInactive || slice.kind == TimeKind::kUnexplained;
   return never_has_stack ? page.stacks.AddMarker(absl::StrCat("[", KindName(slice.kind), "]"))
                          : page.stacks.Add(slice.stack);
 }
@@ -33,6 +34,7 @@ void ReserveNames(const SpanSample& sample, const std::vector<SpanDetail>& detai
   constexpr size_t kSpansServedFirst = 200;
   for (size_t kind = 0; kind < kTimeKindCount; ++kind)
     StackOf({.kind = static_cast<TimeKind>(kind)}, page);
+  page.stacks.AddMarker(std::string(kSafepointFrame));
   std::vector<std::pair<double, StackId>> weights(page.profile.stacks.stacks.size());
   for (size_t i = 0; i < details.size(); ++i) {
     if (i < kSpansServedFirst) {
@@ -74,7 +76,7 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
       costs.AddRow(cost.kind, StackOf(cost, page), cost.weight);
     for (const Slice& piece : anatomy.pieces) {
       const uint32_t stack = StackOf(piece, page);
-      const TextId frame = OwnFrameOf(piece.stack, page);
+      const TextId frame = piece.stop().empty() ? OwnFrameOf(piece.stack, page) : 0;
       const TextId holder = piece.holder == 0 ? 0 : ThreadNameOf(piece.holder, page);
       pieces.AddRow(piece.kind, stack, frame, piece.weight, holder,
                     piece.holder_stack == 0 ? 0 : page.stacks.Add(piece.holder_stack));

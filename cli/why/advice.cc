@@ -32,7 +32,7 @@ std::vector<std::string> AdviseOnCapture(const Selection& selection) {
   if (activity.wall_interval == 0) {
     notes.emplace_back(
         "The recording has no wall-clock samples, so waiting shows as unexplained. Record with "
-        "`spanprof record` or `spanprof run`, or give the agent wall=10ms,lock=1ms.");
+        "`spanprof record` or `spanprof run`, or give the agent wall=10ms,lock=10ms.");
   }
   if (!activity.records_gc) {
     notes.emplace_back(

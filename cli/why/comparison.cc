@@ -67,10 +67,21 @@ class Comparison {
   }
 
  private:
-  using Key = std::pair<TimeKind, NameId>;
+  struct Key {
+    TimeKind kind;
+    NameId name;
+    std::string_view stop;
+    auto operator<=>(const Key&) const = default;
+    template <typename Hash>
+    friend Hash AbslHashValue(Hash hash, const Key& key) {
+      return Hash::combine(std::move(hash), key.kind, key.name, key.stop);
+    }
+  };
 
   static Key KeyOf(const Charge& charge) {
-    return {charge.account.kind, charge.path.empty() ? 0 : charge.path[charge.depth]};
+    return {.kind = charge.account.kind,
+            .name = charge.path.empty() ? 0 : charge.path[charge.depth],
+            .stop = StopFrame(charge.account.kind, charge.account.exact)};
   }
 
   // Charges each stack to its first method that typical requests are never seen in. If they run all
@@ -164,8 +175,10 @@ class Comparison {
         return index < charge->path.size() && charge->path[index] == next;
       });
       if (all_go_on && rolled_up) continue;
-      const bool dispatches =
-          graph.HasSeveralCallees(name) || absl::StrContains(paths_.Name(name), ".lambda$");
+      // Normal requests mostly take the same lock, only without waiting.
+      const bool dispatches = first.account.kind == TimeKind::kLock ||
+                              graph.HasSeveralCallees(name) ||
+                              absl::StrContains(paths_.Name(name), ".lambda$");
       if (!all_go_on || common_.contains(next) || graph.HasSeveralCallers(next) ||
           (is_leaf && !dispatches))
         break;
@@ -175,7 +188,7 @@ class Comparison {
 
   Difference Describe(const Key& key, std::vector<const Charge*> charges) {
     Difference difference;
-    difference.kind = key.first;
+    difference.kind = key.kind;
     difference.time = PerRequest(balances_[key]);
     difference.samples = balances_[key].samples;
     const size_t side = difference.change() > 0 ? 1 : 0;
@@ -192,27 +205,27 @@ class Comparison {
     }
     difference.slow_requests = requests.size();
     const Profile& profile = *groups_[side].profile;
-    if (key.second != 0) {
+    if (key.name != 0) {
       difference.frame = paths_.Name(SkipDispatchers(charges));
-      difference.stack = FrameNames(profile.stacks, Heaviest(stacks));
+      difference.stack = NamedStack(profile.stacks, Heaviest(stacks));
     } else {
-      difference.frame = Marker(key.first, profile);
-      difference.stack = {difference.frame};
+      difference.frame = Marker(key);
+      difference.stack = NamedStack(difference.frame);
     }
     if (!holders.empty() && holders.rbegin()->first.first != 0)
       std::erase_if(holders, [](const auto& item) { return item.first.first == 0; });
     if (const auto [stack, thread] = Heaviest(holders); thread != 0) {
       difference.holder_thread = profile.threads[thread].name;
       difference.holder_frame = OwnFrameName(profile.stacks, stack);
-      difference.holder = FrameNames(profile.stacks, stack);
+      difference.holder = NamedStack(profile.stacks, stack);
     }
     return difference;
   }
 
-  static std::string_view Marker(TimeKind kind, const Profile& profile) {
-    if (kind == TimeKind::kGc) return profile.activity.records_gc ? "[gc_pause]" : "[safepoint]";
-    if (kind == TimeKind::kInactive) return "[inactive]";
-    return kind == TimeKind::kRunnable ? "[waiting_for_cpu]" : kNoStackName;
+  static std::string_view Marker(const Key& key) {
+    if (!key.stop.empty()) return key.stop;
+    if (key.kind == TimeKind::kInactive) return "[inactive]";
+    return key.kind == TimeKind::kRunnable ? "[waiting_for_cpu]" : kNoStackName;
   }
 
   std::array<RequestGroup, 2> groups_;
@@ -227,7 +240,7 @@ class Comparison {
 Difference Unexplained(double change) {
   Difference difference;
   difference.frame = "[unexplained]";
-  difference.stack = {difference.frame};
+  difference.stack = NamedStack(difference.frame);
   difference.time = {std::max(-change, 0.0), std::max(change, 0.0)};
   return difference;
 }

@@ -7,6 +7,7 @@
 
 #include "cli/why/call_paths.h"
 #include "cli/why/ledger.h"
+#include "cli/why/named_stack.h"
 
 namespace spanprof {
 
@@ -28,10 +29,10 @@ struct Difference {
   std::array<double, 2> samples{};
   uint64_t slow_requests = 0;
   // From the group that has more of it.
-  std::vector<std::string> stack;
+  NamedStack stack;
   std::string holder_thread;
   std::string holder_frame;
-  std::vector<std::string> holder;
+  NamedStack holder;
 };
 
 // For what LeftUnexplained() gives.

@@ -18,8 +18,10 @@ constexpr double kLeastShare = 0.1;
 // Fewer slow requests are incidents, and no pattern.
 constexpr uint64_t kLeastSlowRequests = 3;
 constexpr uint64_t kLeastRequests = 10;
-// Of the tags that have too few requests to judge.
+// Of the tags that have too few requests to judge: how many get a finding, and how many are worth
+// reading one by one.
 constexpr size_t kMostListedTags = 100;
+constexpr size_t kMostNamedTags = 3;
 
 class Explainer {
  public:
@@ -156,12 +158,21 @@ class Explainer {
 
   void AddNotes() {
     std::vector<std::string>& notes = result_.notes;
-    notes = AdviseOnGroups(selection_.tags(), rare_tags_);
-    if (unjudged_ > kMostListedTags) {
-      notes.push_back(absl::StrCat("Not listed, for too few requests: ",
-                                   FormatCount(unjudged_ - kMostListedTags, "tag"), "."));
+    if (unjudged_ > kMostNamedTags) {
+      for (TagFinding& finding : result_.tags) finding.summed_up = !splits_.contains(finding.tag);
+      notes.push_back(absl::StrCat(FormatCount(unjudged_, "tag"),
+                                   " have too few requests to tell slow from normal; `spanprof "
+                                   "spans` lists them, and `spanprof show` takes one apart."));
     }
+    for (std::string& note : AdviseOnGroups(selection_.tags(), rare_tags_))
+      notes.push_back(std::move(note));
     for (std::string& note : AdviseOnCapture(selection_)) notes.push_back(std::move(note));
+    if (selection_.profile().activity.records_gc &&
+        std::ranges::count(result_.causes, kSafepointFrame, &Cause::frame) != 0) {
+      notes.emplace_back(
+          "The JVM stopped requests outside its GC pauses: for a thread that was slow to stop, a "
+          "thread dump, an allocation stall or the like. -Xlog:safepoint,gc tells which.");
+    }
     if (std::ranges::any_of(result_.tags, [&](const TagFinding& finding) {
           return selection_.profile().sampled_tags.contains(finding.tag);
         })) {

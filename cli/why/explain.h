@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/analysis/selection.h"
+#include "cli/why/named_stack.h"
 #include "cli/why/timeline.h"
 
 namespace spanprof {
@@ -24,11 +25,11 @@ struct Cause {
   // Where slow requests part from normal ones. A marker in brackets for gc, runnable and
   // unexplained, which no code of the request is to blame for.
   std::string frame;
-  std::vector<std::string> stack;  // the heaviest one, leaf first
+  NamedStack stack;  // the heaviest one
   // For a lock, if known.
   std::string holder_thread;
-  std::string holder_frame;         // the innermost method of the application
-  std::vector<std::string> holder;  // leaf first
+  std::string holder_frame;  // the innermost method of the application
+  NamedStack holder;
 };
 
 enum class Verdict : uint8_t { kExplained, kSteady, kTooFewRequests, kTooFewSamples, kNoNormal };
@@ -42,6 +43,8 @@ struct TagFinding {
   int64_t slow_mean = 0;
   int64_t normal_mean = 0;
   std::string note;  // a sentence, if the verdict is not kExplained
+  // One of many with too few requests, for all of which one of Explanation::notes speaks.
+  bool summed_up = false;
 };
 
 struct Explanation {

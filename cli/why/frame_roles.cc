@@ -12,22 +12,21 @@ namespace {
 
 constexpr auto kJdkPackages = std::to_array<std::string_view>(
     {"java.", "javax.", "jdk.", "sun.", "com.sun.", "one.profiler."});
-constexpr auto kLibraryPackages =
-    std::to_array<std::string_view>({"akka.",          "ch.qos.",
-                                     "clojure.",       "com.fasterxml.",
-                                     "com.google.",    "com.mongodb.",
-                                     "com.mysql.",     "com.zaxxer.",
-                                     "io.grpc.",       "io.lettuce.",
-                                     "io.netty.",      "io.undertow.",
-                                     "io.vertx.",      "jakarta.",
-                                     "kotlin.",        "kotlinx.",
-                                     "okhttp3.",       "okio.",
-                                     "oracle.",        "org.apache.",
-                                     "org.eclipse.",   "org.h2.",
-                                     "org.hibernate.", "org.postgresql.",
-                                     "org.slf4j.",     "org.springframework.",
-                                     "reactor.",       "redis.",
-                                     "scala."});
+// clang-format off
+constexpr auto kLibraryPackages = std::to_array<std::string_view>({
+    "akka.", "ch.qos.", "clojure.", "com.amazonaws.", "com.azure.", "com.datastax.",
+    "com.fasterxml.", "com.github.benmanes.", "com.google.", "com.hazelcast.", "com.lmax.",
+    "com.microsoft.sqlserver.", "com.mongodb.", "com.mysql.", "com.rabbitmq.", "com.zaxxer.",
+    "feign.", "groovy.", "io.dropwizard.", "io.github.resilience4j.", "io.grpc.", "io.helidon.",
+    "io.ktor.", "io.lettuce.", "io.micrometer.", "io.micronaut.", "io.netty.", "io.opentelemetry.",
+    "io.perfmark.", "io.quarkus.", "io.r2dbc.", "io.reactivex.", "io.smallrye.", "io.undertow.",
+    "io.vertx.", "jakarta.", "kotlin.", "kotlinx.", "net.bytebuddy.", "okhttp3.", "okio.",
+    "oracle.", "org.apache.", "org.aspectj.", "org.bouncycastle.", "org.bson.", "org.codehaus.",
+    "org.eclipse.", "org.glassfish.", "org.h2.", "org.hibernate.", "org.jboss.", "org.jdbi.",
+    "org.jooq.", "org.mariadb.", "org.mybatis.", "org.postgresql.", "org.redisson.", "org.slf4j.",
+    "org.springframework.", "org.sqlite.", "org.thymeleaf.", "org.xnio.", "reactor.", "redis.",
+    "retrofit2.", "scala.", "software.amazon.", "tools.jackson."});
+// clang-format on
 constexpr auto kIoPackages =
     std::to_array<std::string_view>({"sun.nio.ch.", "sun.nio.fs.", "java.net.", "java.io.",
                                      "jdk.internal.net.http.", "io.netty.channel."});
@@ -92,12 +91,6 @@ bool IsStoppedByJvm(const StackTable& table, StackId stack) {
     if (StartsWithAny(method, kBlockingMethods)) return false;
   }
   return false;
-}
-
-std::vector<std::string> FrameNames(const StackTable& table, StackId stack) {
-  std::vector<std::string> names;
-  for (const FrameId frame : table.stacks[stack].frames) names.push_back(table.FrameName(frame));
-  return names;
 }
 
 std::string OwnFrameName(const StackTable& table, StackId stack) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "cli/profile/stacks.h"
 #include "cli/why/timeline.h"
@@ -19,9 +18,6 @@ TimeKind KindOfWait(const StackTable& table, StackId stack);
 // Whether a thread that is off the CPU with this stack made no blocking call, but was stopped by
 // the JVM, as for a safepoint.
 bool IsStoppedByJvm(const StackTable& table, StackId stack);
-
-// Leaf first.
-std::vector<std::string> FrameNames(const StackTable& table, StackId stack);
 
 // The frame nearest the leaf that has the best owner.
 std::string OwnFrameName(const StackTable& table, StackId stack);

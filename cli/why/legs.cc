@@ -77,7 +77,7 @@ std::vector<Interval> SeenRuns(const Span& stretch, bool waiting, std::span<cons
     timeline.Within(part, slices);
     bool running = false;
     for (const Slice& slice : slices) {
-      if (slice.kind == TimeKind::kGc) continue;  // which befalls all threads alike
+      if (!slice.stop().empty()) continue;  // which befalls all threads alike
       if ((slice.kind == TimeKind::kWait) != waiting) {
         running = false;
         continue;

@@ -66,6 +66,12 @@ bool SleptThrough(const Interval& pause, std::span<const Slice> slices, int64_t 
           next->stack == before.stack && next->start - pause.end <= 2 * interval);
 }
 
+// A span that took much less than a freeze shows that the process did run.
+bool Outlasts(const Span& span, const Interval& freeze) {
+  const int64_t shared = std::min(span.end, freeze.end) - std::max(span.start, freeze.start);
+  return shared >= (freeze.end - freeze.start) / 4 * 3;
+}
+
 void SortByStart(std::span<Slice> slices) {
   if (!std::ranges::is_sorted(slices, {}, &Slice::start))
     std::ranges::stable_sort(slices, {}, &Slice::start);
@@ -85,15 +91,28 @@ std::string_view KindMeaning(TimeKind kind) {
       "waiting for a lock",
       "waiting for a socket or file",
       "sleeping or parked",
-      "stopped by garbage collection",
+      "stopped by the collector, or at a safepoint",
       "ready to run, but waiting for a CPU",
       "active on no thread, as in a queue or awaiting a reply",
       "time that no sample accounts for"};
   return kMeanings[static_cast<size_t>(kind)];
 }
 
+std::string_view StopFrame(TimeKind kind, bool timed_exactly) {
+  if (kind == TimeKind::kGc) return timed_exactly ? kGcPauseFrame : kSafepointFrame;
+  return kind == TimeKind::kRunnable && timed_exactly ? kFrozenFrame : "";
+}
+
+std::string_view CauseMeaning(TimeKind kind, std::string_view frame) {
+  if (frame == kFrozenFrame) return "the whole process got no CPU, as when it is over its quota";
+  if (frame == kGcPauseFrame) return "stopped by garbage collection";
+  return frame == kSafepointFrame ? "stopped by the JVM, at a safepoint or for memory"
+                                  : KindMeaning(kind);
+}
+
 Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keeps)
     : profile_(profile),
+      stops_(FindStops(profile)),
       interval_(std::max(profile.activity.cpu_interval, profile.activity.wall_interval)) {
   if (interval_ == 0) interval_ = kUsualInterval;
   const std::vector<Observation>& observations = profile.activity.observations;
@@ -104,6 +123,7 @@ Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keep
     if (one.seen == Seen::kOnCpu || one.seen == Seen::kRunning) return TimeKind::kCpu;
     if (one.seen == Seen::kBlocked || one.seen == Seen::kLockWait) return TimeKind::kLock;
     if (one.seen == Seen::kWaitingForCpu) return TimeKind::kRunnable;
+    if (one.seen == Seen::kStopped) return TimeKind::kGc;
     const auto [entry, added] = waits.try_emplace(one.stack);
     if (added) entry->second = KindOfWait(profile.stacks, one.stack);
     return entry->second;
@@ -149,22 +169,19 @@ void Timeline::AddThread(std::span<const Slice> slices) {
 }
 
 void Timeline::Index() {
-  thread_starts_.clear();
+  by_thread_ = ThreadIndex(slices_);
   reach_.clear();
-  for (const Slice& slice : slices_) {
-    const bool same_thread = thread_starts_.size() > slice.thread;
-    thread_starts_.resize(size_t{slice.thread} + 1, reach_.size());
+  for (size_t index = 0; index < slices_.size(); ++index) {
+    const Slice& slice = slices_[index];
+    const bool same_thread = index > 0 && slices_[index - 1].thread == slice.thread;
     reach_.push_back(same_thread ? std::max(reach_.back(), slice.end) : slice.end);
   }
-  thread_starts_.push_back(slices_.size());
 }
 
 std::span<const Slice> Timeline::Near(ThreadId thread, int64_t from, int64_t to) const {
-  if (size_t{thread} + 1 >= thread_starts_.size()) return {};
-  const size_t limit = thread_starts_[thread + 1];
+  const auto [first, limit] = by_thread_.RangeOf(thread);
   const int64_t* const reach = reach_.data();
-  const size_t begin =
-      std::lower_bound(reach + thread_starts_[thread], reach + limit, from) - reach;
+  const size_t begin = std::lower_bound(reach + first, reach + limit, from) - reach;
   size_t end = begin;
   while (end < limit && slices_[end].start <= to) ++end;
   return std::span(slices_).subspan(begin, end - begin);
@@ -214,24 +231,25 @@ void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
   if (span.thread == 0) return;
   const size_t first = out.size();
   const std::span<const Slice> near = Near(span.thread, span.start, span.end);
-  std::vector<Interval> stops;
-  const auto& by_process = profile_.activity.gc_pauses_by_process;
-  if (const auto found = by_process.find(profile_.threads[span.thread].process);
-      found != by_process.end()) {
-    const std::vector<Interval>& pauses = found->second;
-    auto pause = std::ranges::upper_bound(pauses, span.start, {}, &Interval::end);
-    for (; pause != pauses.end() && pause->start < span.end; ++pause) {
-      if (SleptThrough(*pause, near, interval_)) continue;
-      const Interval& stop = stops.emplace_back(
-          Interval{std::max(pause->start, span.start), std::min(pause->end, span.end)});
-      out.push_back({.start = stop.start,
-                     .end = stop.end,
-                     .weight = stop.end - stop.start,
+  std::vector<Interval> holes;
+  if (const auto found = stops_.find(profile_.threads.ProcessOf(span.thread));
+      found != stops_.end()) {
+    const std::vector<Stop>& stops = found->second;
+    auto stop = std::ranges::upper_bound(stops, span.start, {},
+                                         [](const Stop& one) { return one.time.end; });
+    for (; stop != stops.end() && stop->time.start < span.end; ++stop) {
+      if (SleptThrough(stop->time, near, interval_)) continue;
+      if (!stop->is_gc_pause && !Outlasts(span, stop->time)) continue;
+      const Interval& hole = holes.emplace_back(
+          Interval{std::max(stop->time.start, span.start), std::min(stop->time.end, span.end)});
+      out.push_back({.start = hole.start,
+                     .end = hole.end,
+                     .weight = hole.end - hole.start,
                      .thread = span.thread,
-                     .kind = TimeKind::kGc});
+                     .kind = stop->is_gc_pause ? TimeKind::kGc : TimeKind::kRunnable});
     }
   }
-  for (const Slice& slice : near) CutAround(slice, {span.start, span.end}, stops, out);
+  for (const Slice& slice : near) CutAround(slice, {span.start, span.end}, holes, out);
   SortByStart(std::span(out).subspan(first));
 }
 

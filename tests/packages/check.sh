@@ -33,6 +33,17 @@ complete_line() (
   echo "${COMPREPLY[*]}"
 )
 
+# Calls the completer as zsh's line editor does, which has the line in `words` and filters the offers.
+complete_in_zsh() {
+  zsh -f -s "$@" <<'END'
+autoload -U compinit bashcompinit; compinit -D -u; bashcompinit
+source "$1/share/bash-completion/completions/spanprof"
+compadd() { [[ $1 != - ]] || print -r -- ${(M)@:#$words[CURRENT]*} }
+words=("$1/bin/spanprof" "${@:2}") CURRENT=$#
+_bash_complete -F _spanprof
+END
+}
+
 expect() {
   [[ $2 == "$3" ]] || die "$1: expected '$3', got '$2'"
 }
@@ -52,6 +63,7 @@ check_installed() {
   expect "commands" "$(complete_line "$prefix" wh)" why
   expect "options" "$(complete_line "$prefix" tree --leaf)" --leaf-first
   expect "choices" "$(complete_line "$prefix" tree --by pa)" package
+  expect "zsh" "$(complete_in_zsh "$prefix" wh)" why
 }
 
 check_jars() {

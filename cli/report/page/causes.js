@@ -1,35 +1,44 @@
 // The ranked causes. They are the command's, for the whole recording: a brush does not change them.
 import {byId, coloured, cssPercent, element, messageItem, stackList} from './dom.js';
-import {formatCount, formatDuration, formatShare, splitPackage} from './format.js';
+import {formatCount, formatDuration, formatShare, shortName, splitPackage} from './format.js';
 import {ALL_TAGS} from './selection.js';
 
 /** @typedef {import('./data.js').Cause} Cause */
+/** @typedef {import('./data.js').NamedStack} NamedStack */
 /** @typedef {import('./data.js').Report} Report */
 /** @typedef {import('./selection.js').Selection} Selection */
 
 const CAUSES_AT_FIRST = 6;
 const NOTES_FOR_ALL_TAGS = 3;
+const MOST_FRAMES_SHOWN_WHOLE = 10;
 
 /** @type {Record<string, string | undefined>} */
 const BLAMELESS_CAUSES = {
-  gc: 'Garbage collection pauses',
-  runnable: 'Waiting for a CPU',
-  inactive: 'Active on no thread, as in a queue',
-  unexplained: 'Time that no sample or event explains',
+  '[gc_pause]': 'Garbage collection pauses',
+  '[safepoint]': 'Stopped by the JVM, at a safepoint or for memory',
+  '[waiting_for_cpu]': 'Waiting for a CPU',
+  '[process_frozen]': 'The whole process got no CPU, as when it is over its quota',
+  '[inactive]': 'Active on no thread, as in a queue',
+  '[unexplained]': 'Time that no sample or event explains',
 };
 
 /**
  * @param {Report} report
  * @param {Cause} cause
  */
-function causeSummary({causes, kinds, tags}, cause) {
+function causeSummary({causes, isApplication, kinds, names, tags}, cause) {
   const kind = kinds[cause.kind];
+  const blameless = cause.frame.startsWith('[') ? BLAMELESS_CAUSES[cause.frame] : undefined;
   const [prefix, method] = splitPackage(cause.frame);
   const frame = element('div', 'cause-frame clipped',
-      element('b', '', BLAMELESS_CAUSES[kind] ?? method), prefix && ` in ${prefix.slice(0, -1)}`);
+      element('b', '', blameless ?? method), prefix && ` in ${prefix.slice(0, -1)}`);
   frame.title = cause.frame;
   const {name, count, finding} = tags[cause.tag];
   const facts = [name, `${formatCount(finding?.slowCount ?? 0)} of ${formatCount(count)} slow`];
+  const inner = cause.stack.frames[cause.stack.inner];
+  if (cause.stack.inner > 0 && !isApplication[inner] && names[inner] !== cause.frame) {
+    facts.push(`at ${shortName(names[inner])}`);
+  }
   if (cause.holderThread) facts.push(`held by ${cause.holderThread}`);
   const bar = element('div', '');
   bar.style.width = cssPercent(cause.excess / Math.max(...causes.map(({excess}) => excess)));
@@ -44,12 +53,35 @@ function causeSummary({causes, kinds, tags}, cause) {
 }
 
 /**
+ * @param {Report} report
+ * @param {string} title
+ * @param {NamedStack} stack
+ * @param {string} parting
+ */
+function stackPanel({names}, title, {frames, excerpt}, parting) {
+  const named = frames.map((name) => names[name]);
+  const whole = stackList(named, parting);
+  const head = element('div', 'stack-head', element('h3', '', title));
+  const panel = element('div', '', head, whole);
+  if (frames.length <= MOST_FRAMES_SHOWN_WHOLE) return panel;
+  const brief = stackList(named, parting, excerpt);
+  whole.replaceWith(brief);
+  const toggle = element('button', '', 'Whole stack');
+  toggle.addEventListener('click', () => {
+    const [shown, other] = brief.isConnected ? [brief, whole] : [whole, brief];
+    shown.replaceWith(other);
+    toggle.textContent = other === whole ? 'Fewer frames' : 'Whole stack';
+  });
+  head.append(toggle);
+  return panel;
+}
+
+/**
  * @param {Selection} selection
  * @param {Cause} cause
  */
 function causeBody(selection, cause) {
-  const {names, tags} = selection.report;
-  const {finding} = tags[cause.tag];
+  const {finding} = selection.report.tags[cause.tag];
   const body = element('div', 'cause-body');
   if (finding) {
     body.append(element('p', '',
@@ -58,11 +90,10 @@ function causeBody(selection, cause) {
         `difference, and was seen in ${formatCount(cause.requests, 'slow span')}.`));
   }
   const stacks = element('div', 'stacks');
-  /** @type {(title: string, frames: number[], parting: string) => void} */
-  const addStack = (title, frames, parting) => {
-    if (frames.length === 0) return;
-    const list = stackList(frames.map((name) => names[name]), parting);
-    stacks.append(element('div', '', element('h3', '', title), list));
+  /** @type {(title: string, stack: NamedStack, parting: string) => void} */
+  const addStack = (title, stack, parting) => {
+    if (stack.frames.length === 0) return;
+    stacks.append(stackPanel(selection.report, title, stack, parting));
     body.append(stacks);
   };
   addStack('Leaf first; slow spans part from normal ones at the mark', cause.stack, cause.frame);
@@ -94,8 +125,10 @@ function describeCauses({report, tag, brush}, count) {
  * @param {Selection} selection
  */
 function remarksFor({report, tag}) {
-  const notes = (tag === ALL_TAGS ? report.tags : [report.tags[tag]])
-      .flatMap(({name, finding}) => finding?.note ? [`${name}: ${finding.note}`] : []);
+  const tags =
+      tag === ALL_TAGS ? report.tags.filter(({finding}) => !finding?.summedUp) : [report.tags[tag]];
+  const notes =
+      tags.flatMap(({name, finding}) => finding?.note ? [`${name}: ${finding.note}`] : []);
   const more = notes.splice(NOTES_FOR_ALL_TAGS).length;
   if (more > 0) notes.push(`No cause for ${formatCount(more, 'more tag')}; pick one to see why.`);
   return [...notes, ...report.remarks];

@@ -9,6 +9,7 @@ import {byId} from './dom.js';
  * @property {number} slowMean
  * @property {number} normalMean
  * @property {string} note Why it has no cause.
+ * @property {boolean} summedUp One of the remarks says the same of it and many others.
  */
 
 /**
@@ -22,6 +23,13 @@ import {byId} from './dom.js';
  */
 
 /**
+ * @typedef {object} NamedStack
+ * @property {number[]} frames Names, leaf first.
+ * @property {number[]} excerpt The places of the few frames that sum it up.
+ * @property {number} inner The place of the innermost frame outside the JDK, or 0.
+ */
+
+/**
  * @typedef {object} Cause
  * @property {number} tag
  * @property {number} kind
@@ -31,8 +39,8 @@ import {byId} from './dom.js';
  * @property {number} share Of the difference between the tag's slow and normal spans.
  * @property {number} requests The slow spans in which it was seen.
  * @property {string} frame
- * @property {number[]} stack Names, leaf first, like the holder's.
- * @property {number[]} holder
+ * @property {NamedStack} stack
+ * @property {NamedStack} holder
  * @property {string} holderFrame
  * @property {string} holderThread
  */

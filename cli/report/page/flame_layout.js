@@ -18,19 +18,32 @@ const CALLERS_SHOWN = 2;
 const LEAST_FOLDED = 4;
 
 /**
+ * @param {FlameNode} node
+ * @param {number} least The smallest amount that shows.
+ */
+function leadsToApplication(node, least) {
+  const waiting = [node];
+  for (let next = waiting.pop(); next; next = waiting.pop()) {
+    if (next.isApplication) return true;
+    for (const child of next.children) if (child.amount >= least) waiting.push(child);
+  }
+  return false;
+}
+
+/**
  * The frames from `first` on that only lead to the application's code, such as a framework's: they
- * all look as wide as the first.
+ * all look as wide as the first, up to that code or to where they fork.
  * @param {FlameNode} first
  * @param {number} least The smallest amount that shows.
  */
 function foldableRun(first, least) {
   const run = [];
   for (let node = first; node && first.amount - node.amount < least; node = node.children[0]) {
-    if (node.unfolded) break;
-    if (node.isApplication) return run.length >= LEAST_FOLDED ? run : [];
+    if (node.unfolded) return [];
+    if (node.isApplication) break;
     run.push(node);
   }
-  return [];
+  return run.length >= LEAST_FOLDED && leadsToApplication(run[run.length - 1], least) ? run : [];
 }
 
 /**

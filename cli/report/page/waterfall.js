@@ -64,8 +64,9 @@ function stackRow(report, {piece, bars}, length) {
   const named = (/** @type {number} */ stack) => framesOf(report, stack).map((name) => names[name]);
   const frames = named(pieces.stack[piece]);
   const own = names[pieces.frame[piece]] || frames[0];
-  const caller = frames.includes(own) ? frames[frames.indexOf(own) + 1] : undefined;
-  const origin = element('span', 'muted', caller ? ` from ${shortName(caller)}` : '');
+  const callers = framesOf(report, pieces.stack[piece]).slice(frames.indexOf(own) + 1 || Infinity);
+  const caller = callers.find((name) => report.isApplication[name]) ?? callers[0];
+  const origin = element('span', 'muted', caller ? ` from ${shortName(names[caller])}` : '');
   const row = laneRow('summary', [swatch(kind), shortName(own), origin], bars, length);
   const details = coloured(element('details', '', row,
       element('h3', '', "The longest bar's stack, leaf first"), stackList(frames, own)), kind);

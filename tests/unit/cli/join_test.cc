@@ -33,17 +33,22 @@ struct KnownSample {
 
 // Two JVMs with the same thread ids, in three chunks each. Times are so dense that ends often
 // meet samples. A span lies in the chunk where it ends, so long ones cross chunks.
+// Some chunks describe the threads as virtual ones, and some as another profiler would.
 struct World {
   explicit World(std::mt19937& random) {
     constexpr uint64_t kChunkTime = 100;
     std::vector<TestChunk> chunks;
     for (int index = 0; index < 6; ++index)
       chunks.emplace_back(1 + (index / 2 * kChunkTime) + (index % 2), index % 2, random);
+    for (TestChunk& chunk : chunks) {
+      if (random() % 2 == 0) chunk.UseVirtualThreads();
+    }
     const auto chunk_of = [&](Place place, uint64_t time) -> TestChunk& {
       return chunks[(time / kChunkTime * 2) + place.pid];
     };
     const auto some_place = [&] {
-      return Place{static_cast<int>(random() % 2), 1 + (random() % 3)};
+      return Place{static_cast<int>(random() % 2),
+                   std::array<uint64_t, 3>{1, 63, 65}[random() % 3]};
     };
     for (uint64_t number = 1; number <= 150; ++number) {
       const KnownSample& sample = samples.emplace_back(
@@ -129,6 +134,29 @@ TEST_CASE("tag and latency filters select what a brute-force join selects") {
   CHECK(profile.warnings.empty());
   CHECK(profile.samples.size() == expected.size());
   CHECK((actual == expected));
+}
+
+TEST_CASE("virtual threads keep their names and ids, whatever their names are") {
+  std::mt19937 random(1);
+  const std::string prefix = GENERATE("virtual-", "worker-");
+  TestChunk chunk(1, 1, random);
+  chunk.UseVirtualThreads(prefix);
+  for (const uint64_t thread : {63, 64, 2'000'000'000}) chunk.AddSample(thread, 5, thread);
+  const auto select = [&](const std::string& pattern) {
+    FilterOptions options;
+    options.threads = {pattern};
+    ReadProgress progress;
+    Selection selection(Filter::Parse(options).value(), progress);
+    if (!selection.Load({SourceOf(chunk.Finish())}).ok()) return std::string("no such thread");
+    std::string names;
+    for (const Sample& sample : selection.profile().samples)
+      names += selection.profile().threads[sample.thread].name.substr(prefix.size()) + " ";
+    return names;
+  };
+  CHECK(select(prefix + "*") == "63 64 2000000000 ");
+  CHECK(select(prefix + "64") == "64 ");
+  CHECK(select("1099511627839") == "63 ");
+  CHECK(select(prefix + "65") == "no such thread");
 }
 
 TEST_CASE("each tag's percentiles and samples are those of a brute-force count") {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
 #include <sstream>
 #include <string>
@@ -31,7 +32,8 @@ class TestChunk {
     types_ = {
         {"long", {}},
         {"java.lang.String", {}},
-        {"java.lang.Thread", {{"javaName", kString}, {"javaThreadId", kLong}}},
+        {"java.lang.Thread",
+         {{"javaName", kString}, {"javaThreadId", kLong}, {"osThreadId", kLong}}},
         {"Class", {{"name", kString}}},
         {"Method", {{"name", kString}, {"type", kClass, "constantPool"}}},
         {"Frame", {{"method", kMethod, "constantPool"}}},
@@ -66,6 +68,7 @@ class TestChunk {
           {"eventThread", kThread, "constantPool"},
           {"holder", kThread, "constantPool"}}},
         {"spanprof.GcPause", {{"startTime", kLong}, {"duration", kLong}}},
+        {"spanprof.SamplerDelay", {{"startTime", kLong}, {"duration", kLong}}},
         {"spanprof.Link",
          {{"startTime", kLong},
           {"eventThread", kThread, "constantPool"},
@@ -143,6 +146,13 @@ class TestChunk {
     AddEvent(kPause, {{"startTime", Number(start)}, {"duration", Number(end - start)}});
   }
 
+  void AddSamplerDelay(uint64_t start, uint64_t end) {
+    AddEvent(kDelay, {{"startTime", Number(start)}, {"duration", Number(end - start)}});
+  }
+
+  // From here on, describes threads as the agent does virtual ones, but with this before the id.
+  void UseVirtualThreads(const std::string& prefix = "virtual-") { virtual_prefix_ = prefix; }
+
   void AddSetting(const std::string& name, const std::string& value) {
     AddEvent(kSetting, {{"name", Text(name)}, {"value", Text(value)}});
   }
@@ -186,6 +196,7 @@ class TestChunk {
     kMonitor,
     kHolder,
     kPause,
+    kDelay,
     kLink,
     kOperation,
     kActivation
@@ -234,12 +245,14 @@ class TestChunk {
     return values;
   }
 
-  // The same thread has another id in each chunk.
+  // Unless it is virtual, the same thread has another id in each chunk.
   std::string ThreadRef(uint64_t thread) {
-    pools_[kThread][first_id_ + thread] = Encode(
-        kThread,
-        {{"javaName", Text("t" + std::to_string(thread))}, {"javaThreadId", Number(thread)}});
-    return Number(first_id_ + thread);
+    const uint64_t id = virtual_prefix_ ? (2 * thread) + 1 : first_id_ + thread;
+    pools_[kThread][id] = Encode(
+        kThread, {{"javaName", Text(virtual_prefix_.value_or("t") + std::to_string(thread))},
+                  {"javaThreadId", Number(thread)},
+                  {"osThreadId", Number(virtual_prefix_ ? (uint64_t{1} << 40) + thread : 0)}});
+    return Number(id);
   }
 
   std::string StackRef(const std::string& stack) {
@@ -316,6 +329,7 @@ class TestChunk {
   uint64_t start_;
   uint64_t first_id_;
   bool pooled_tags_;
+  std::optional<std::string> virtual_prefix_;
   std::vector<Type> types_;
   ByteBuffer events_;
   std::map<std::string, uint64_t> stack_ids_;

@@ -87,6 +87,9 @@ TEST_CASE("figures have three digits, and text cannot steer a terminal") {
   CHECK(FormatDuration(2'500'000) == "2.50 ms");
   CHECK(FormatDuration(999'999'999) == "1.00 s");
   CHECK(FormatCount(1'234'567) == "1,234,567");
+  const std::string reversed = "spans were dropped because they ended before they started";
+  CHECK(FormatLoss({1, reversed}) == "1 span was dropped because it ended before it started");
+  CHECK(FormatLoss({1001, reversed}) == "1,001 " + reversed);
   CHECK(Printable("é\n\x1B[2J\xC2\x9B") == "é\\n\\u001b[2J\\u009b");
 }
 

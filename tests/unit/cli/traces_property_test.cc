@@ -143,7 +143,7 @@ void CheckTime(const Forest& forest) {
   ReadProgress progress;
   Selection selection(filter, progress);
   REQUIRE(selection.Load(forest.files).ok());
-  const std::vector<Thread>& threads = selection.profile().threads;
+  const Threads& threads = selection.profile().threads;
   const Timeline timeline(selection.profile(), [](StackId) { return true; });
   const std::vector<Span> spans = FindSlowest(selection.spans(), 100);
   REQUIRE(spans.size() == forest.planned.size());

@@ -154,13 +154,13 @@ TEST_CASE("arrows lead from a link's latest sender to each receiver's innermost 
   service.chunk.AddLink(2, 41, 8, false);
   service.chunk.AddLink(1, 42, 9, true);
   service.Read();
-  const std::vector<Thread>& threads = service.selection->profile().threads;
-  const ThreadId sender = threads[1].name == "t1" ? 1 : 2;
+  const Threads& threads = service.selection->profile().threads;
   Flows flows(*service.selection);
-  for (const ThreadId thread : {1, 2}) {
-    flows.Offer(thread, {10, 50}, thread == sender ? 100 : 200);
-    flows.Offer(thread, {15, 25}, thread == sender ? 101 : 201);
-  }
+  threads.ForEach([&](ThreadId thread) {
+    const bool sends = threads[thread].name == "t1";
+    flows.Offer(thread, {10, 50}, sends ? 100 : 200);
+    flows.Offer(thread, {15, 25}, sends ? 101 : 201);
+  });
   std::vector<std::array<int64_t, 4>> found;
   for (const auto& [from, to] : flows.Finish())
     found.push_back({from.time, from.track, to.time, to.track});

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/analysis/span_summary.h"
 #include "cli/why/changes.h"
 #include "cli/why/explain.h"
@@ -62,7 +63,7 @@ TEST_CASE("a CPU burst is charged to the application's method, not the shared le
   const Cause cause = OnlyCause(ExplainPlay(service), kCpu, "a.Index.rebuild", 43);
   CHECK(cause.requests == 20);
   CHECK(IsAbout(cause.total_excess, 20 * 43));
-  CHECK(cause.stack[0] == "memset");
+  CHECK(cause.stack.names()[0] == "memset");
 }
 
 TEST_CASE("stacks that are cut at the root join the whole ones") {
@@ -102,6 +103,38 @@ TEST_CASE("waits are told apart by their frames") {
   }
 }
 
+TEST_CASE("the excerpt of a stack says what a library waited for, and skips a framework") {
+  TestService service(4);
+  Play(service, 500, 40, [&] {
+    service.Sleep(50, kHandler +
+                          "org.springframework.Mvc.invoke java.lang.reflect.Method.invoke "
+                          "a.Api.list a.Api$$Lambda.run a.Db.ask a.Db$$Lambda.get "
+                          "org.hibernate.Session.open com.zaxxer.Pool.get com.zaxxer.Bag.borrow "
+                          "java.util.Queue.poll java.util.Queue.await sun.misc.Unsafe.park");
+  });
+  const Cause cause = OnlyCause(ExplainPlay(service), kWait, "a.Api.list", 50);
+  std::vector<std::string> excerpt;
+  for (const size_t index : cause.stack.Excerpt("a.Db.ask"))
+    excerpt.push_back(cause.stack.names()[index]);
+  CHECK(absl::StrJoin(excerpt, " ") ==
+        "sun.misc.Unsafe.park java.util.Queue.poll com.zaxxer.Bag.borrow "
+        "org.hibernate.Session.open a.Db.ask a.Api.list a.Web.handle");
+}
+
+TEST_CASE("a note stands for many tags with too few requests, but not for a few") {
+  for (const size_t rare : {3, 4, 150}) {
+    TestService service(4);
+    Play(service, 500, 40, [&] { service.Sleep(50, kNap); });
+    for (size_t id = 0; id < rare; ++id)
+      service.Request(absl::StrCat("GET /", id), [&] { service.Compute(2, kUsualWork); });
+    const Explanation explanation = ExplainPlay(service);
+    CHECK(explanation.tags[0].verdict == Verdict::kExplained);
+    CHECK(std::ranges::count(explanation.tags, false, &TagFinding::summed_up) ==
+          (rare == 3 ? 4 : 1));
+    CHECK(HasNote(explanation, absl::StrCat(rare, " tags have too few")) == (rare != 3));
+  }
+}
+
 TEST_CASE("a lock is counted once, and names its holder") {
   TestService service(5);
   Play(service, 1000, 50, [&] {
@@ -111,6 +144,14 @@ TEST_CASE("a lock is counted once, and names its holder") {
   CHECK(cause.excess == 33 * kMs);
   CHECK(cause.holder_thread == "t7");
   CHECK(cause.holder_frame == "a.Job.restock");
+}
+
+TEST_CASE("a lock is named where it is taken, though its callers are too quick to be sampled") {
+  TestService service(5);
+  Play(service, 1000, 50, [&] {
+    service.WaitForLock(33, kHandler + "a.Cart.total a.Stock.take", 7, "a.Job.restock");
+  });
+  OnlyCause(ExplainPlay(service), kLock, "a.Stock.take", 33);
 }
 
 TEST_CASE("a GC pause is not blamed on the code that it stopped") {
@@ -132,6 +173,63 @@ TEST_CASE("a thread that the JVM is slow to release was still stopped by the pau
   });
   const Cause cause = ExplainPlay(service).causes.at(0);
   CHECK((cause.kind == kGc && cause.excess == 80 * kMs));
+}
+
+TEST_CASE("a stop outside any pause is not blamed on the code that it stopped") {
+  TestService service(19);
+  Play(service, 1000, 50, [&] {
+    service.PauseIn(60, 80);
+    service.Spend(80, "STATE_STOPPED", kUsualWork);
+  });
+  const Explanation explanation = ExplainPlay(service);
+  REQUIRE(explanation.causes.size() == 2);
+  const Cause& stop = explanation.causes[0];
+  CHECK((stop.kind == kGc && stop.frame == "[safepoint]" && IsAbout(stop.excess, 60)));
+  CHECK(explanation.causes[1].frame == "[gc_pause]");
+  CHECK(HasNote(explanation, "-Xlog:safepoint"));
+}
+
+TEST_CASE("a late sampler shows a frozen process, but only if no thread ran meanwhile") {
+  TestService service(20);
+  const auto delay = [&] { service.chunk.AddSamplerDelay(service.now, service.now + (80 * kMs)); };
+  SECTION("frozen") {
+    Play(service, 1000, 50, [&] {
+      delay();
+      service.now += 80 * kMs;
+    });
+    OnlyCause(ExplainPlay(service), kRunnable, "[process_frozen]", 80);
+  }
+  SECTION("frozen in a GC pause") {
+    Play(service, 1000, 50, [&] {
+      delay();
+      service.PauseIn(0, 85);
+      service.now += 85 * kMs;
+    });
+    OnlyCause(ExplainPlay(service), kGc, "[gc_pause]", 85);
+  }
+  SECTION("another thread ran") {
+    Play(service, 1000, 50, [&] {
+      delay();
+      for (int tick = 0; tick < 8; ++tick, service.now += 10 * kMs)
+        service.chunk.AddCpuSample(9, service.now, "a.Job.run");
+    });
+    OnlyCause(ExplainPlay(service), kUnexplained, "[unexplained]", 80);
+  }
+  SECTION("samples are too rare to tell") {
+    service.chunk.AddSetting("interval", "50ms");
+    Play(service, 1000, 50, [&] {
+      delay();
+      service.now += 80 * kMs;
+    });
+    for (const Cause& cause : ExplainPlay(service).causes) CHECK(cause.kind == kUnexplained);
+  }
+  SECTION("the request slept through it") {
+    Play(service, 1000, 50, [&] {
+      delay();
+      service.Sleep(150, kNap);
+    });
+    OnlyCause(ExplainPlay(service), kWait, "a.Pay.retry", 150);
+  }
 }
 
 TEST_CASE("a thread that sleeps through a GC pause is not delayed by it") {

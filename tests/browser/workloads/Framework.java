@@ -1,0 +1,41 @@
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import one.profiler.Span;
+
+/** Two handlers behind the same frames of the JDK, as behind those of a web framework. */
+public final class Framework {
+  private Framework() {}
+
+  public static void main(String[] args) {
+    for (int i = 0; i < 100; i++) {
+      int millis = i % 10 == 5 ? 60 : 1;
+      dispatch("GET /left", Framework::left, millis);
+      dispatch("GET /right", Framework::right, millis);
+      dispatch("GET /rare/" + i % 20, Framework::left, 0);
+    }
+  }
+
+  private static void dispatch(String tag, Consumer<Integer> handler, int millis) {
+    long start = Span.start();
+    Stream.of(millis).map(Integer::valueOf).forEach(handler);
+    Span.end(start, tag);
+  }
+
+  private static void left(int millis) {
+    await(millis);
+  }
+
+  private static void right(int millis) {
+    await(millis);
+  }
+
+  private static void await(int millis) {
+    try {
+      new SynchronousQueue<>().poll(millis, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}
