@@ -62,7 +62,11 @@ public final class VirtualThreads {
   }
 
   static void yieldOnMany() throws InterruptedException {
-    runMany(20, () -> descend(DEPTH, "slice"));
+    runMany(20, () -> {
+      long start = Span.start();
+      descend(DEPTH, "slice");
+      Span.end(start, "request");
+    });
   }
 
   /**
@@ -120,7 +124,7 @@ public final class VirtualThreads {
     return thread;
   }
 
-  private static void joinAll(List<Thread> threads) throws InterruptedException {
+  static void joinAll(List<Thread> threads) throws InterruptedException {
     for (Thread thread : threads) {
       thread.join();
     }

@@ -74,6 +74,7 @@ public final class Waits {
           sleep.run();
           return null;
         });
+        Thread.sleep(millis); // The first span takes effect at the sampler's next tick.
       }
     }
   }

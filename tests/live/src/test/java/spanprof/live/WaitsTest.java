@@ -23,6 +23,7 @@ import spanprof.live.readers.Profile;
 import spanprof.live.readers.Profile.Sample;
 import spanprof.live.readers.Profile.Span;
 import spanprof.live.readers.Reader;
+import spanprof.live.readers.Wall;
 import spanprof.workloads.Waits;
 
 /** Time off the CPU is recorded in the right span, with its stack, its kind and a lock's holder. */
@@ -32,35 +33,27 @@ class WaitsTest extends LiveTest {
   private static final String WAITS = "spanprof.workloads.Waits.";
   private static final int MILLIS = 150;
 
-  /** One batch of wall-clock samples. */
-  private record Wall(Sample sample, String state, int millis, long lastTime) {
-    static List<Wall> in(Profile profile) {
-      return profile.events("profiler.WallClockSample").stream().map(Wall::of).toList();
-    }
-
-    static Wall of(RecordedEvent event) {
-      long time = event.getLong("startTime");
-      return new Wall(new Sample(event.getThread("sampledThread"), time, event.getStackTrace()),
-          event.getString("state"), event.getInt("samples") * WALL_MILLIS,
-          time + event.getLong("timeSpan"));
-    }
-  }
-
+  /** Virtual threads are polled unless the lock threshold is below the interval. */
   static Stream<Arguments> jdksAndThreads() {
-    return Stream.concat(Jdk.all().map(jdk -> Arguments.of(jdk, "platform")),
-        Jdk.all().filter(jdk -> jdk.version() >= 21).map(jdk -> Arguments.of(jdk, "virtual")));
+    String polled = "wall=" + WALL_MILLIS + "ms,lock=" + WALL_MILLIS + "ms";
+    return Stream.concat(Jdk.all().map(jdk -> Arguments.of(jdk, "platform", FULL)),
+        Jdk.all()
+            .filter(jdk -> jdk.version() >= 21)
+            .flatMap(jdk
+                -> Stream.of(
+                    Arguments.of(jdk, "virtual", FULL), Arguments.of(jdk, "virtual", polled))));
   }
 
-  @ParameterizedTest(name = "{0}, {1}")
+  @ParameterizedTest(name = "{0}, {1}, {2}")
   @MethodSource("jdksAndThreads")
-  void eachWaitLandsInItsSpan(Jdk jdk, String kind) throws Exception {
+  void eachWaitLandsInItsSpan(Jdk jdk, String kind, String options) throws Exception {
     Jvm jvm = start(jdk, "-Xcheck:jni");
     jvm.call("Waits.each", kind, 1);
-    jvm.command(startWith(FULL));
+    jvm.command(startWith(options));
     jvm.call("Waits.each", kind, MILLIS);
     jvm.call("Waits.twice", kind, MILLIS / 2);
     Profile quiet = Profile.read(stopped(jvm));
-    jvm.command(startWith(FULL));
+    jvm.command(startWith(options));
     jvm.call("Waits.emitted", kind, MILLIS);
     Profile emitted = jvm.finish();
     assertEquals(List.of(), jvm.strayOutput());
@@ -76,8 +69,8 @@ class WaitsTest extends LiveTest {
     assertTrue(quiet.spans("skipped").stream().allMatch(span -> holdsAnySample(quiet, span)));
     int outside = millis(quiet,
         wall
-        -> !wall.sample.isOn(Waits.HOLDER)
-            && quiet.spans().stream().noneMatch(span -> span.holds(wall.sample)));
+        -> !wall.sample().isOn(Waits.HOLDER)
+            && quiet.spans().stream().noneMatch(span -> span.holds(wall.sample())));
     assertTrue(outside < MILLIS / 4, outside + " ms were sampled outside spans");
 
     assertLockEvent(quiet, "monitor", "jdk.JavaMonitorEnter", "monitorClass", "java.lang.Object");
@@ -118,9 +111,9 @@ class WaitsTest extends LiveTest {
     Profile profile = jvm.finish();
     List<Span> spans = profile.spans("crowd");
     double elapsed = spans.stream().mapToLong(span -> span.duration().toMillis()).sum();
-    Predicate<Wall> inSpans = wall -> spans.stream().anyMatch(span -> span.holds(wall.sample));
-    int running = millis(profile, inSpans.and(wall -> wall.state.equals("STATE_RUNNABLE")));
-    int queued = millis(profile, inSpans.and(wall -> wall.state.equals("STATE_WAITING_FOR_CPU")));
+    Predicate<Wall> inSpans = wall -> spans.stream().anyMatch(span -> span.holds(wall.sample()));
+    int running = millis(profile, inSpans.and(wall -> wall.state().equals("STATE_RUNNABLE")));
+    int queued = millis(profile, inSpans.and(wall -> wall.state().equals("STATE_WAITING_FOR_CPU")));
     report(
         "crowd: %d ms running and %d ms waiting for a CPU, of %.0f ms", running, queued, elapsed);
     assertEquals(150.0 * spans.size(), running, 15.0 * spans.size());
@@ -135,14 +128,14 @@ class WaitsTest extends LiveTest {
 
     Profile profile = jvm.finish();
     assertEquals(List.of(), profile.samples());
-    assertTrue(millis(profile, wall -> wall.sample.isOn("Finalizer")) > 450);
+    assertTrue(millis(profile, wall -> wall.sample().isOn("Finalizer")) > 450);
     assertTrue(
-        millis(profile, wall -> wall.sample.hasFrame("spanprof.workloads.Sequence.pause")) > 250);
+        millis(profile, wall -> wall.sample().hasFrame("spanprof.workloads.Sequence.pause")) > 250);
     assertEquals(200,
         millis(profile,
             wall
-            -> wall.state.equals("STATE_RUNNABLE")
-                && wall.sample.hasFrame("spanprof.workloads.Cpu.burn:")),
+            -> wall.state().equals("STATE_RUNNABLE")
+                && wall.sample().hasFrame("spanprof.workloads.Cpu.burn:")),
         30);
   }
 
@@ -154,22 +147,24 @@ class WaitsTest extends LiveTest {
   /** The rest of the span can be time waiting for a CPU, on a busy machine. */
   private static void assertFilled(Profile profile, String tag, String state, String frame) {
     Span span = profile.spans(tag).get(0);
-    List<Wall> walls = Wall.in(profile).stream().filter(wall -> span.holds(wall.sample)).toList();
-    assertTrue(walls.stream().allMatch(wall -> wall.lastTime <= span.end()),
+    List<Wall> walls = Wall.in(profile).stream().filter(wall -> span.holds(wall.sample())).toList();
+    assertTrue(walls.stream().allMatch(wall -> wall.lastTime() <= span.end()),
         tag + ": a batch outlasts the span");
     int matching = millis(profile,
-        wall -> span.holds(wall.sample) && wall.state.equals(state) && wall.sample.hasFrame(frame));
+        wall
+        -> span.holds(wall.sample()) && wall.state().equals(state)
+            && wall.sample().hasFrame(frame));
     // A virtual thread that blocks its carrier is walked from outside, up to its frozen frames.
     assertTrue(walls.stream().noneMatch(wall
-                   -> wall.state.equals("STATE_SLEEPING") && wall.sample.hasFrame(frame)
-                       && wall.sample.stack().isTruncated()),
+                   -> wall.state().equals("STATE_SLEEPING") && wall.sample().hasFrame(frame)
+                       && wall.sample().stack().isTruncated()),
         tag);
     long duration = span.duration().toMillis();
     assertEquals(duration, matching, 10 + duration * 0.2,
         ()
             -> tag + ": "
             + walls.stream()
-                .map(wall -> wall.state + " " + wall.millis + " ms " + wall.sample.frames())
+                .map(wall -> wall.state() + " " + wall.count() + " x " + wall.sample().frames())
                 .toList());
   }
 
@@ -196,7 +191,7 @@ class WaitsTest extends LiveTest {
     assertTrue(
         millis(profile,
             wall
-            -> wall.sample.thread().getId() == holder && wall.sample.hasFrame(WAITS + "holdUp"))
+            -> wall.sample().thread().getId() == holder && wall.sample().hasFrame(WAITS + "holdUp"))
             > MILLIS / 2,
         tag);
   }
@@ -214,6 +209,6 @@ class WaitsTest extends LiveTest {
   }
 
   private static int millis(Profile profile, Predicate<Wall> chosen) {
-    return Wall.in(profile).stream().filter(chosen).mapToInt(Wall::millis).sum();
+    return WALL_MILLIS * Wall.in(profile).stream().filter(chosen).mapToInt(Wall::count).sum();
   }
 }

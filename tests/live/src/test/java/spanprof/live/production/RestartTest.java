@@ -15,7 +15,8 @@ import spanprof.live.harness.Scale;
 
 /** Starts and stops under load leave nothing behind, by the counts of the kernel and the JVM. */
 class RestartTest extends ProductionTest {
-  private static final int WARM_UP = Scale.pick(10, 100);
+  /** Resident memory takes some 80 cycles to level off. */
+  private static final int WARM_UP = 100;
   private static final int CYCLES = Scale.pick(40, 1000);
   /** The load has one thread that comes and goes, with a weak reference of ours. */
   private static final int VISITORS = 2;

@@ -11,6 +11,7 @@ import spanprof.workloads.Chains;
 final class CallGraph {
   static final String ROOT = "java.lang.Thread.run";
 
+  private static final String CLOCK = "sun.management.ThreadImpl.getThreadTotalCpuTime0";
   private static final String PREFIX = Chains.class.getName();
   private static final Map<String, String> CALLER =
       callers(ROOT + " run batch round viaVirtual A.virtualStep A.tiny", "viaVirtual B.virtualStep",
@@ -32,6 +33,10 @@ final class CallGraph {
   /** The first call in these Java frames, innermost first, that the program cannot make. */
   static Optional<String> impossibleCall(List<Frame> frames) {
     for (int i = 0; i + 1 < frames.size(); i++) {
+      if (frames.get(i).owner().startsWith("java.lang.invoke.")
+          && frames.get(i + 1).name().equals(CLOCK)) {
+        return Optional.of("the native clock calls a method handle");
+      }
       if (!owns(frames.get(i))) {
         continue;
       }

@@ -56,10 +56,12 @@ class SoakTest extends LiveTest {
   @ParameterizedTest(name = "{0}, {1}")
   @MethodSource("runs")
   void noCrashAndNoHang(Jdk jdk, String collector, int seconds) throws Exception {
-    Jvm jvm = profile(jdk, "interval=1ms,event=cpu,event=wall,wall=5ms,lock=0", UNLOCK,
-        "-XX:+Use" + collector, "-Xmx128m", "-XX:ReservedCodeCacheSize=8m",
-        RedefiningAgent.option(folder), "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation",
-        "-XX:LogFile=vm.log");
+    // Watching every thread, or every lock, leaves no virtual thread to be polled.
+    boolean polls = jdk.version() >= 21 && !collector.equals("ParallelGC");
+    String waits = polls ? "wall=1ms,lock=1ms" : "event=wall,wall=5ms,lock=0";
+    Jvm jvm = profile(jdk, "interval=1ms,event=cpu," + waits, UNLOCK, "-XX:+Use" + collector,
+        "-Xmx128m", "-XX:ReservedCodeCacheSize=8m", RedefiningAgent.option(folder),
+        "-XX:+UnlockDiagnosticVMOptions", "-XX:+LogCompilation", "-XX:LogFile=vm.log");
     jvm.call("Stress.start", jdk.version());
     Map<String, Long> idle = progress(jvm);
     idle.replaceAll((stress, count) -> 0L);

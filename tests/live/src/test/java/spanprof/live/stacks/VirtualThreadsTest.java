@@ -34,7 +34,7 @@ import spanprof.workloads.VirtualThreads;
 /** A virtual thread is a thread of its own, on whichever carrier it runs. */
 class VirtualThreadsTest extends LiveTest {
   private static final String WORKLOAD = "spanprof.workloads.VirtualThreads.";
-  private static final String ROOT = "jdk.internal.vm.Continuation.enterSpecial";
+  private static final String ROOT = "jdk.internal.vm.Continuation.enter";
 
   static Stream<Jdk> jdks() {
     return Jdk.all().filter(jdk -> jdk.version() >= 21);

@@ -25,7 +25,8 @@ import spanprof.live.harness.Spanprof;
 /** Another test's load would be a true cause of slowness, and not the planted one. */
 @Isolated
 class WhyTest extends LiveTest {
-  private static final String CAPTURE = "wall=10ms,lock=1ms";
+  /** As in `spanprof run` and `spanprof record`. */
+  private static final String CAPTURE = "wall=10ms,lock=10ms";
   private static final String SERVICE = "spanprof.workloads.Planted.";
   private static final int HITS = 16;
   /** Other runs of the same tests: -Dspanprof.seed=N. Even seeds use a monitor. */
