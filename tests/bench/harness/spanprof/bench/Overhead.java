@@ -3,12 +3,18 @@ package spanprof.bench;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import spanprof.bench.Fork.Agent;
 import spanprof.bench.workloads.Turns;
 
-/** The work per CPU second of a workload that runs in {@link Turns}, without and with recording. */
-public record Overhead(double off, double on, Estimate lossPercent, int blocks) {
+/**
+ * The work per CPU second of a workload that runs in {@link Turns}, without and with recording.
+ * Where a client drives it, the client's speed is taken for that of the machine, except in
+ * `rawLossPercent`; and `sharedLossPercent` counts the CPU time of both.
+ */
+public record Overhead(double off, double on, Estimate lossPercent, Estimate rawLossPercent,
+    Estimate sharedLossPercent, int blocks) {
   /** A small young generation spreads collections evenly over the windows. */
   private static final String[] HEAP = {"-Xms1g", "-Xmx1g", "-Xmn64m", "-XX:+AlwaysPreTouch"};
 
@@ -44,10 +50,12 @@ public record Overhead(double off, double on, Estimate lossPercent, int blocks) 
       }
       double[] on = geometricMeans(even.series("on"), odd.series("on"));
       double[] off = geometricMeans(even.series("off"), odd.series("off"));
-      double[] losses =
-          IntStream.range(0, on.length).mapToDouble(i -> 100 * (1 - on[i] / off[i])).toArray();
-      return new Overhead(
-          Estimate.of(off).mean(), Estimate.of(on).mean(), Estimate.of(losses), on.length);
+      double[] clientOn = geometricMeans(even.series("client-on"), odd.series("client-on"));
+      double[] clientOff = geometricMeans(even.series("client-off"), odd.series("client-off"));
+      return new Overhead(Estimate.of(off).mean(), Estimate.of(on).mean(),
+          loss(on.length, i -> on[i] / clientOn[i] / (off[i] / clientOff[i])),
+          loss(on.length, i -> on[i] / off[i]),
+          loss(on.length, i -> (1 + clientOff[i] / off[i]) / (1 + clientOn[i] / on[i])), on.length);
     } catch (ExecutionException failure) {
       throw new IOException(failure.getCause());
     }
@@ -68,6 +76,11 @@ public record Overhead(double off, double on, Estimate lossPercent, int blocks) 
   /** The share of throughput kept, over that of another measurement. */
   public double keptBeside(Overhead other) {
     return (100 - lossPercent.mean()) / (100 - other.lossPercent.mean());
+  }
+
+  private static Estimate loss(int blocks, IntToDoubleFunction kept) {
+    return Estimate.of(
+        IntStream.range(0, blocks).mapToDouble(i -> 100 * (1 - kept.applyAsDouble(i))).toArray());
   }
 
   private static double[] geometricMeans(double[] first, double[] second) {

@@ -3,8 +3,10 @@ package spanprof.bench.suites;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.SortedMap;
 import spanprof.bench.Bench;
 import spanprof.bench.Fork;
+import spanprof.bench.Jdks;
 import spanprof.bench.Jfrconv;
 import spanprof.bench.Report;
 import spanprof.bench.Runs;
@@ -32,6 +34,10 @@ public final class ConvertSuite implements Suite {
     report.note("Ratio: the peer's time over ours, and our memory over the peer's.");
     Runs small = besideJfrconv(bench, report, spans, runs);
     alone(bench, report, GROWTH * spans, runs, small);
+    SortedMap<Integer, Bench> jdks = Jdks.all(bench).tailMap(21);
+    if (!jdks.isEmpty()) {
+      onVirtualThreads(jdks.get(jdks.lastKey()), report, spans, runs);
+    }
   }
 
   private static Runs besideJfrconv(Bench bench, Report report, long spans, int runs)
@@ -83,13 +89,37 @@ public final class ConvertSuite implements Suite {
     }
   }
 
-  /** Makes the recording, and starts its section of the table. */
+  private static void onVirtualThreads(Bench bench, Report report, long spans, int runs)
+      throws IOException, InterruptedException {
+    try (Fork fork = new Fork(bench, bench.ours(), Fork.Agent.RECORDING)) {
+      fork.runMain(ManySpans.class, spans, "virtual");
+      Tally tally = describe(fork, report, spans, " on a virtual thread each");
+      Runs ours = convert(bench, fork);
+      for (int i = 0; i < runs; i++) {
+        ours.add();
+      }
+      report.row("median time", seconds(ours.medianSeconds()), "");
+      report.row("median memory", megabytes(ours), "");
+      // Most samples fall between spans here, as threads start and end.
+      long selected = samplesIn(ourOutput(bench));
+      report.verify(0 < selected && selected < tally.samples() * ManySpans.BUSIEST_SHARE,
+          "of %,d samples, spanprof selects %,d", tally.samples(), selected);
+    }
+  }
+
   private static Tally record(Fork fork, Report report, long spans)
       throws IOException, InterruptedException {
     fork.runMain(ManySpans.class, spans);
+    return describe(fork, report, spans, "");
+  }
+
+  /** Checks the recording, and starts its section of the table. */
+  private static Tally describe(Fork fork, Report report, long spans, String where)
+      throws IOException, InterruptedException {
     Tally tally = new Tally();
     tally.add(fork);
-    String title = String.format("%,d spans, %,.0f MB", spans, Files.size(fork.recording()) / 1e6);
+    String title =
+        String.format("%,d spans%s, %,.0f MB", spans, where, Files.size(fork.recording()) / 1e6);
     tally.verifyComplete(report, title);
     report.section(title);
     return tally;

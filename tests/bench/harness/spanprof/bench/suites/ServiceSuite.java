@@ -27,21 +27,28 @@ public final class ServiceSuite implements Suite {
     if (jdks.isEmpty()) {
       report.note("Virtual threads need JDK 21 or later, and none was found.");
     } else {
-      compare(jdks.get(jdks.lastKey()), report, "virtual",
-          "10,000 parked virtual threads, JDK " + jdks.lastKey());
+      Bench newest = jdks.get(jdks.lastKey());
+      compare(newest, report, "virtual", "10,000 parked virtual threads, JDK " + jdks.lastKey());
+      compare(newest, report, "virtual-large", "the same, with answers 20 times as long");
     }
     Overhead.describeMethod(report);
+    report.note("The machine's speed at each turn is that of wrk, in requests per CPU second.");
     report.note("We record with %s, and the peer with wall=10ms.", Product.WAITS);
   }
 
   private static void compare(Bench bench, Report report, String threads, String title)
       throws IOException, InterruptedException {
-    Overhead ours = measure(bench, report, bench.ours().with(Product.WAITS), threads, 14);
-    Overhead peer = measure(bench, report, bench.peer().with("wall=10ms"), threads, 6);
+    Overhead ours = measure(bench, report, bench.ours().with(Product.WAITS), threads, 24);
+    Overhead peer = measure(bench, report, bench.peer().with("wall=10ms"), threads, 10);
     report.section(title);
     report.row("requests per CPU second, stopped", rate(ours.off()), rate(peer.off()));
     report.row("throughput lost", ours.lossPercent().format("%"), peer.lossPercent().format("%"),
         "", "< " + TARGET_PERCENT + "%", ours.lossPercent().under(TARGET_PERCENT));
+    report.row("the same, not allowing for the machine's speed", ours.rawLossPercent().format("%"),
+        peer.rawLossPercent().format("%"));
+    report.row("lost where wrk shares the CPUs", ours.sharedLossPercent().format("%"),
+        peer.sharedLossPercent().format("%"), "", "< " + TARGET_PERCENT + "%",
+        ours.sharedLossPercent().under(TARGET_PERCENT));
     report.row("throughput kept, beside the peer", "", "", Report.ratio(ours.keptBeside(peer)),
         ">= 1x", Verdict.of(ours.keptBeside(peer) >= 1));
   }
@@ -49,7 +56,7 @@ public final class ServiceSuite implements Suite {
   private static Overhead measure(Bench bench, Report report, Product product, String threads,
       int blocks) throws IOException, InterruptedException {
     return Overhead.measure(bench, product, Agent.LOADED,
-        new Overhead.Plan(SwitchedService.class, threads, 20, blocks),
+        new Overhead.Plan(SwitchedService.class, threads, 30, blocks),
         fork -> verify(report, product, fork));
   }
 

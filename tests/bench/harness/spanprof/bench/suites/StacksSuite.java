@@ -21,9 +21,15 @@ import spanprof.bench.workloads.RealPrograms;
 /** How many stacks of real programs reach the thread's first frame. */
 public final class StacksSuite implements Suite {
   private static final double TARGET_PERCENT = 99;
+  /** Enough JVMs that one stack in a thousand shows. */
+  private static final int RUNS = 5;
   private static final List<String> PROGRAMS = List.of(RealPrograms.JAVAC, RealPrograms.H2);
 
   private record Share(long whole, int samples) {
+    Share plus(Share other) {
+      return new Share(whole + other.whole, samples + other.samples);
+    }
+
     double percent() {
       return 100.0 * whole / samples;
     }
@@ -60,6 +66,16 @@ public final class StacksSuite implements Suite {
   }
 
   private static Map<String, Share> measure(Bench bench, Product product)
+      throws IOException, InterruptedException {
+    Map<String, Share> total = new HashMap<>();
+    for (int run = 0; run < (bench.quick() ? 1 : RUNS); run++) {
+      measureOnce(bench, product)
+          .forEach((program, share) -> total.merge(program, share, Share::plus));
+    }
+    return total;
+  }
+
+  private static Map<String, Share> measureOnce(Bench bench, Product product)
       throws IOException, InterruptedException {
     Path sources = Jdks.project().resolve("tests/bench/workloads/spanprof/bench/workloads");
     Path classes = Files.createTempDirectory(bench.scratch(), "classes");

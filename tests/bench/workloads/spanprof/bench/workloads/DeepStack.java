@@ -1,5 +1,8 @@
 package spanprof.bench.workloads;
 
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.function.LongConsumer;
 import one.profiler.Recording;
 import one.profiler.Span;
 
@@ -20,29 +23,50 @@ public final class DeepStack {
 
   private DeepStack() {}
 
-  /** Argument: the milliseconds to spin. */
-  public static void main(String[] args) {
+  /** One frame of the stack. */
+  public static final class Link implements LongConsumer {
+    private final LongConsumer next;
+
+    public Link(LongConsumer next) {
+      this.next = next;
+    }
+
+    @Override
+    public void accept(long ticks) {
+      next.accept(ticks);
+    }
+  }
+
+  /** Arguments: the milliseconds to spin, and how many different methods make up the stack. */
+  public static void main(String[] args) throws ReflectiveOperationException {
     long frequency = Recording.clockFrequency();
     long leastGap = (long) (LEAST_GAP_SECONDS * frequency);
+    LongConsumer stack = stackOver(ticks -> watch(ticks, leastGap), Integer.parseInt(args[1]));
     for (int i = 0; i < 20_000; i++) {
-      descend(DEPTH, 4 * leastGap, leastGap);
+      stack.accept(4 * leastGap);
     }
     used = 0;
     // Short spins enter the leaf's compiled code afresh, so it is not replaced while it runs.
     for (int i = Integer.parseInt(args[0]); i > 0; i--) {
-      descend(DEPTH, frequency / 1000, leastGap);
+      stack.accept(frequency / 1000);
     }
     for (int i = 0; i < used; i += 2) {
       Span.emit(GAPS[i], GAPS[i + 1], GAP);
     }
   }
 
-  private static void descend(int depth, long ticks, long leastGap) {
-    if (depth > 1) {
-      descend(depth - 1, ticks, leastGap);
-    } else {
-      watch(ticks, leastGap);
+  /** To the JVM, each loader's copy of the class is another class. */
+  private static LongConsumer stackOver(LongConsumer leaf, int methods)
+      throws ReflectiveOperationException {
+    URL[] path = {DeepStack.class.getProtectionDomain().getCodeSource().getLocation()};
+    LongConsumer stack = leaf;
+    for (int method = 0; method < methods; method++) {
+      Class<?> link = new URLClassLoader(path, null).loadClass(Link.class.getName());
+      for (int frame = 0; frame < DEPTH / methods; frame++) {
+        stack = (LongConsumer) link.getConstructor(LongConsumer.class).newInstance(stack);
+      }
     }
+    return stack;
   }
 
   /** The arithmetic makes most samples land in Java code, not in either product's clock. */

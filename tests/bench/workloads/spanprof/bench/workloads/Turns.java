@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.Callable;
 
 /**
  * Runs a load in windows that follow the wall clock, recording in every other one. Two such JVMs
@@ -49,6 +50,11 @@ public final class Turns {
   }
 
   void run(Load load) throws Exception {
+    run(load, () -> 0L);
+  }
+
+  /** Also reports the work per CPU second of a client that does the same for each call. */
+  void run(Load load, Callable<Long> clientCpuNanos) throws Exception {
     // The warm-up switches too, so that both paths of Span are compiled before timing starts.
     while (System.currentTimeMillis() < firstWindow) {
       setRecording(!recording);
@@ -59,9 +65,13 @@ public final class Turns {
       setRecording(window % 2 == phase);
       runUntil(load, start + SETTLE_MILLIS);
       long cpuBefore = PROCESS.getProcessCpuTime();
+      long clientBefore = clientCpuNanos.call();
       long calls = runUntil(load, start + WINDOW_MILLIS);
-      Results.add(
-          recording ? "on" : "off", calls * 1e9 / (PROCESS.getProcessCpuTime() - cpuBefore));
+      long cpu = PROCESS.getProcessCpuTime() - cpuBefore;
+      long client = clientCpuNanos.call() - clientBefore;
+      String state = recording ? "on" : "off";
+      Results.add(state, calls * 1e9 / cpu);
+      Results.add("client-" + state, client == 0 ? 1 : calls * 1e9 / client);
     }
     setRecording(false);
     Results.add("calls", recordedCalls);
