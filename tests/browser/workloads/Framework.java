@@ -9,18 +9,24 @@ public final class Framework {
   private Framework() {}
 
   public static void main(String[] args) {
+    // The first time loads and links what a stream needs, which no request should pay for.
+    dispatch(Framework::left, 1);
     for (int i = 0; i < 100; i++) {
       int millis = i % 10 == 5 ? 60 : 1;
-      dispatch("GET /left", Framework::left, millis);
-      dispatch("GET /right", Framework::right, millis);
-      dispatch("GET /rare/" + i % 20, Framework::left, 0);
+      serve("GET /left", Framework::left, millis);
+      serve("GET /right", Framework::right, millis);
+      serve("GET /rare/" + i % 20, Framework::left, 0);
     }
   }
 
-  private static void dispatch(String tag, Consumer<Integer> handler, int millis) {
+  private static void serve(String tag, Consumer<Integer> handler, int millis) {
     long start = Span.start();
-    Stream.of(millis).map(Integer::valueOf).forEach(handler);
+    dispatch(handler, millis);
     Span.end(start, tag);
+  }
+
+  private static void dispatch(Consumer<Integer> handler, int millis) {
+    Stream.of(millis).map(Integer::valueOf).forEach(handler);
   }
 
   private static void left(int millis) {
