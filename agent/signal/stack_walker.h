@@ -43,8 +43,8 @@ class StackWalker {
   virtual Walk WalkStack(WalkedThread thread, ucontext_t& context,
                          std::span<Frame> frames) const = 0;
 
-  // The Java frames of another thread, which is off the CPU. If it runs meanwhile, the result means
-  // nothing, but no harm is done.
+  // The stack of another thread, which is off the CPU, from its innermost Java frame on. If it runs
+  // meanwhile, the result means nothing, but no harm is done.
   virtual Walk WalkBlocked(WalkedThread /*thread*/, std::span<Frame> frames) const {
     frames[0] = MarkerFrame(Marker::kUnwalkableOutsideJava);
     return {.depth = 1, .failed = true};

@@ -24,8 +24,7 @@ template <typename Memory>
 Walk VmWalker::WalkThawed(WalkedThread thread, const arch::Registers& registers,
                           std::span<Frame> frames, bool& returns_to_frozen) const {
   const Memory memory{};
-  VmWalk walker(memory, {layout_, native_, methods_, native_frames_ && registers.pc != 0}, thread,
-                registers, frames);
+  VmWalk walker(memory, {layout_, native_, methods_, native_frames_}, thread, registers, frames);
   const Walk walk = walker.Run();
   returns_to_frozen = walker.returns_to_frozen();
   return walk;

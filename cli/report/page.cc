@@ -95,6 +95,7 @@ std::string PageOfSpans(std::span<const std::string> files, const Selection& sel
                         const Timeline& timeline) {
   PageData page(selection.profile());
   StartPage(files, selection, page);
+  page.stacks.LeaveOutInnerNativeFrames();
   for (size_t kind = 0; kind < kTimeKindCount; ++kind)
     page.json["kinds"].push_back(KindName(static_cast<TimeKind>(kind)));
   // --latency says which spans are slow; the others are what they are compared with.

@@ -1,5 +1,7 @@
 #include "cli/report/page_names.h"
 
+#include <algorithm>
+#include <functional>
 #include <ranges>
 
 #include "cli/render/format.h"
@@ -11,6 +13,13 @@ namespace {
 constexpr size_t kMaxTextBytes = 400;
 constexpr size_t kMaxNameTableBytes = 1'500'000;
 constexpr size_t kMaxStackNodes = 200'000;
+
+void EraseInnerNativeFrames(const StackTable& table, std::vector<FrameId>& frames) {
+  const auto is_java = [&](FrameId frame) { return IsJava(table, frame); };
+  const auto begin = std::ranges::find_if(frames, is_java);
+  const auto end = std::find_if(frames.rbegin(), std::reverse_iterator(begin), is_java).base();
+  frames.erase(std::remove_if(begin, end, std::not_fn(is_java)), end);
+}
 
 }  // namespace
 
@@ -52,7 +61,9 @@ uint32_t PageStacks::Build(const Stack& stack) {
   uint32_t at = 0;
   if (stack.truncated || stack.frames.empty())
     at = AddMarker(stack.truncated ? kTruncatedFrameName : kNoStackName);
-  for (const FrameId frame : std::views::reverse(stack.frames)) {
+  std::vector<FrameId> frames = stack.frames;
+  if (!inner_native_frames_) EraseInnerNativeFrames(table_, frames);
+  for (const FrameId frame : std::views::reverse(frames)) {
     const auto [name, is_new] = method_names_.try_emplace(table_.frames[frame].method);
     if (is_new) {
       name->second = names_.Add(table_.FrameName(frame));

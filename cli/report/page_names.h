@@ -43,6 +43,10 @@ class PageStacks {
 
   PageStacks(const StackTable& table, PageNames& names) : table_(table), names_(names) {}
 
+  // Stacks of lock events lack the native frames between Java frames. Where kinds of time share
+  // a tree, all must lack them, or a method would have a box for each kind.
+  void LeaveOutInnerNativeFrames() { inner_native_frames_ = false; }
+
   // What the tree has no room for becomes one frame that says so, under the callers that fit.
   uint32_t Add(StackId stack);
   // A stack of one frame, for time that has no other.
@@ -63,6 +67,7 @@ class PageStacks {
   absl::flat_hash_map<StackId, uint32_t> leaves_;
   absl::flat_hash_map<MethodId, TextId> method_names_;
   absl::flat_hash_set<TextId> application_;
+  bool inner_native_frames_ = true;
   bool overflowed_ = false;
 };
 

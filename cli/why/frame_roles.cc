@@ -30,7 +30,7 @@ constexpr auto kLibraryPackages = std::to_array<std::string_view>({
 constexpr auto kIoPackages =
     std::to_array<std::string_view>({"sun.nio.ch.", "sun.nio.fs.", "java.net.", "java.io.",
                                      "jdk.internal.net.http.", "io.netty.channel."});
-// Only other profilers' wall-clock stacks have the JVM's own frames.
+// Only other profilers' wall-clock stacks end in the JVM's own frames.
 constexpr auto kMonitorFunctions =
     std::to_array<std::string_view>({"ObjectMonitor::enter", "ObjectMonitor::Enter"});
 constexpr auto kSafepointFunctions = std::to_array<std::string_view>(
@@ -55,15 +55,20 @@ std::optional<TimeKind> WaitIn(std::string_view class_name, std::string_view met
 
 }  // namespace
 
+bool IsJava(const StackTable& table, FrameId frame) {
+  const Method& method = table.methods[table.frames[frame].method];
+  const std::string_view type = table.texts[table.frames[frame].type];
+  return !table.texts[method.class_name].empty() && type != "C++" && type != "Kernel" &&
+         table.texts[method.descriptor] != "()L;";
+}
+
 Owner OwnerOf(const StackTable& table, FrameId frame) {
   const Method& method = table.methods[table.frames[frame].method];
   const std::string_view class_name = table.texts[method.class_name];
   const std::string_view type = table.texts[table.frames[frame].type];
   if (table.texts[method.name].starts_with('[') || absl::StrContains(class_name, "$$Lambda"))
     return Owner::kNobody;
-  if (class_name.empty() || type == "C++" || type == "Kernel" ||
-      table.texts[method.descriptor] == "()L;")
-    return Owner::kNative;
+  if (!IsJava(table, frame)) return Owner::kNative;
   if (StartsWithAny(class_name, kJdkPackages)) return Owner::kJdk;
   return type == "Native" || StartsWithAny(class_name, kLibraryPackages) ? Owner::kLibrary
                                                                          : Owner::kApplication;

@@ -37,7 +37,8 @@ class VmWalk {
         stack_(memory, settings.layout, settings.methods, frames),
         frame_{
             .pc = registers.pc, .sp = registers.sp, .fp = registers.fp, .is_return_address = false},
-        native_frames_(settings.native_frames),
+        inner_native_frames_(settings.native_frames),
+        native_frames_(settings.native_frames && registers.pc != 0),
         is_virtual_(thread.is_virtual) {
     if (thread.java_thread == 0) return;
     const VmLayout::Thread& fields = vm_.layout.thread;
@@ -124,6 +125,7 @@ class VmWalk {
     if (anchor_->sp <= wrapper || !vm_.stack.Contains(anchor_->sp)) return StackEnd::kBadFrame;
     frame_ = callers_.Behind(frame_.fp + arch::kReturnPcOffset);
     called_java_ = false;
+    native_frames_ = inner_native_frames_;
     return std::nullopt;
   }
 
@@ -264,7 +266,9 @@ class VmWalk {
   // The frame is in the state in which the JVM itself would walk it.
   bool settled_ = false;
   bool called_java_ = false;
-  const bool native_frames_;
+  // Those between Java frames need no registers, so a method has the same callers in every walk.
+  const bool inner_native_frames_;
+  bool native_frames_;
   const bool is_virtual_;
   bool deoptimizing_ = false;
   bool returns_to_frozen_ = false;

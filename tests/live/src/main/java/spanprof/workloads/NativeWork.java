@@ -6,6 +6,7 @@ import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import java.util.zip.Deflater;
 import one.profiler.Span;
 
@@ -51,6 +52,20 @@ public final class NativeWork {
     UnixOperatingSystemMXBean system =
         (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     repeat("countFiles", 200, system::getOpenFileDescriptorCount);
+  }
+
+  /** Computes and sleeps in a class initializer, which is called by the JVM's own code. */
+  public static void initialize() {
+    long start = Span.start();
+    new SlowToInitialize();
+    Span.end(start, "initialize");
+  }
+
+  private static final class SlowToInitialize {
+    static {
+      Cpu.burn(50);
+      LockSupport.parkNanos(50_000_000);
+    }
   }
 
   private static void repeat(String tag, int batch, Callable<?> call) throws Exception {

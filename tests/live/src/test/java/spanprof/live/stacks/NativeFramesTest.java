@@ -7,7 +7,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import spanprof.live.harness.Jdk;
@@ -16,6 +20,7 @@ import spanprof.live.harness.LiveTest;
 import spanprof.live.harness.OnEveryJdk;
 import spanprof.live.readers.Profile;
 import spanprof.live.readers.Profile.Sample;
+import spanprof.live.readers.Wall;
 
 /** Stacks go on into native code, and the JVM's own threads have stacks too. */
 class NativeFramesTest extends LiveTest {
@@ -54,6 +59,27 @@ class NativeFramesTest extends LiveTest {
             -> assertMost("in the collector", onThreads("GC", profile),
                 frames -> has(frames, "Thread::run") || has(frames, "Thread::call_run")),
         () -> assertNothingUnderJava(profile));
+  }
+
+  @OnEveryJdk
+  void aMethodHasTheSameCallersRunningOrWaiting(Jdk jdk) throws Exception {
+    Jvm jvm = profile(jdk, "interval=1ms,wall=1ms");
+    jvm.call("NativeWork.initialize");
+
+    Map<String, Set<List<String>>> callersByState = new HashMap<>();
+    for (Wall wall : Wall.in(jvm.finish())) {
+      List<String> callers = Frame.of(wall.sample())
+                                 .stream()
+                                 .map(Frame::name)
+                                 .dropWhile(name -> !name.endsWith("SlowToInitialize.<clinit>"))
+                                 .toList();
+      if (!callers.isEmpty()) {
+        callersByState.computeIfAbsent(wall.state(), state -> new HashSet<>()).add(callers);
+      }
+    }
+    Set<List<String>> waiting = callersByState.get("STATE_SLEEPING");
+    assertEquals(callersByState.get("STATE_RUNNABLE"), waiting);
+    assertTrue(waiting.iterator().next().stream().anyMatch(name -> name.startsWith("libjvm")));
   }
 
   @Test
