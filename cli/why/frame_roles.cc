@@ -87,9 +87,13 @@ TimeKind KindOfWait(const StackTable& table, StackId stack) {
 bool IsStoppedByJvm(const StackTable& table, StackId stack) {
   constexpr auto kBlockingMethods =
       std::to_array<std::string_view>({"park", "sleep", "wait", "await", "yield", "poll"});
+  bool in_java = false;
   for (const FrameId frame : table.stacks[stack].frames) {
     const std::string_view method = table.texts[table.methods[table.frames[frame].method].name];
     const Owner owner = OwnerOf(table, frame);
+    // Native code that only called the Java code, as to load a class, is no blocking call.
+    if (owner == Owner::kNative && in_java) continue;
+    in_java |= IsJava(table, frame);
     if (method == "unpark") return true;
     if (owner == Owner::kNative || table.texts[table.frames[frame].type] == "Native") return false;
     if (owner >= Owner::kLibrary) return true;

@@ -166,13 +166,17 @@ TEST_CASE("a GC pause is not blamed on the code that it stopped") {
 }
 
 TEST_CASE("a thread that the JVM is slow to release was still stopped by the pause") {
-  TestService service(19);
-  Play(service, 1000, 50, [&] {
-    service.PauseIn(0, 80);
-    service.Sleep(95, kUsualWork + " java.util.HashMap.get");
-  });
-  const Cause cause = ExplainPlay(service).causes.at(0);
-  CHECK((cause.kind == kGc && cause.excess == 80 * kMs));
+  // A frame with no class is native, as where the JVM calls a class loader.
+  for (const char* between : {"", " JavaCalls::call_helper java.lang.ClassLoader.loadClass"}) {
+    TestService service(19);
+    Play(service, 1000, 50, [&] {
+      service.PauseIn(0, 80);
+      service.Sleep(95, kUsualWork + between + " java.util.HashMap.get");
+    });
+    const Cause cause = ExplainPlay(service).causes.at(0);
+    CAPTURE(between);
+    CHECK((cause.kind == kGc && cause.excess == 80 * kMs));
+  }
 }
 
 TEST_CASE("a stop outside any pause is not blamed on the code that it stopped") {
