@@ -198,6 +198,27 @@ std::vector<Type> WaitEventTypes() {
             {{kDescription, {"The garbage collector stopped all Java threads"}}}),
       Event(kSamplerDelay, "spanprof.SamplerDelay", "Sampler Delay", {"Profiler"}, {duration},
             {{kDescription, {"The wall sampler was due, but got no CPU"}}}),
+      Event(kThinning, "spanprof.Thinning", "Thinning", {"Profiler"},
+            {{"source", kString, "Source"}, {"due", kLong, "Due"}, {"taken", kLong, "Taken"}},
+            {{kDescription, {"To save CPU time, few were taken, and weighted to stand for all"}}}),
+  };
+}
+
+std::vector<Type> HangEventTypes() {
+  const Field duration = Ticks("duration", "Duration");
+  const Field thread = {"eventThread", kThread, "Thread", kPooled};
+  const Field ended = {"ended", kBoolean, "Ended"};
+  return {
+      Event(kOpenSpan, "spanprof.OpenSpan", "Open Span", {"Profiler"},
+            {duration, thread, {"handedOff", kBoolean, "Handed Off"}, ended},
+            {{kDescription, {"A span that has not ended, or that has since it was reported"}}}),
+      Event(kStuckThread, "spanprof.StuckThread", "Stuck Thread", {"Profiler"},
+            {duration,
+             thread,
+             {"stackTrace", kStackTrace, "Stack Trace", kPooled},
+             {"state", kThreadState, "Thread State", kPooled},
+             ended},
+            {{kDescription, {"A thread in no known span that has not run for this long"}}}),
   };
 }
 
@@ -257,7 +278,7 @@ std::vector<Type> InformationEvents() {
 std::vector<Type> Schema() {
   std::vector<Type> types;
   for (const auto group : {ValueTypes, AnnotationTypes, ProfileEvents, WaitEventTypes,
-                           TraceEventTypes, InformationEvents}) {
+                           HangEventTypes, TraceEventTypes, InformationEvents}) {
     for (Type& type : group()) types.push_back(std::move(type));
   }
   return types;

@@ -65,6 +65,9 @@ enum TypeId : uint8_t {
   kOperation,
   kLink,
   kSamplerDelay,
+  kOpenSpan,
+  kStuckThread,
+  kThinning,
 };
 
 struct Annotation {
