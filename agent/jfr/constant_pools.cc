@@ -21,7 +21,7 @@ constexpr auto kFrameTypes = std::to_array<std::string_view>(
 // In the order of ThreadState. `jfrconv --cpu` keeps the first, and `--wall` the others.
 constexpr auto kThreadStates =
     std::to_array<std::string_view>({"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING",
-                                     "STATE_BLOCKED", "STATE_WAITING_FOR_CPU", "STATE_STOPPED"});
+                                     "STATE_BLOCKED", "STATE_WAITING_FOR_CPU", "STATE_STOPPED", "STATE_PAGE_FAULT"});
 
 uint64_t FrameTypeOf(FrameKind kind) {
   switch (kind) {

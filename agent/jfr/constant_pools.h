@@ -28,7 +28,8 @@ enum class ThreadState : uint8_t {
   kSleeping,
   kBlocked,
   kWaitingForCpu,
-  kStopped
+  kStopped,
+  kPageFault
 };
 
 // Gives ids to the values that events refer to, and encodes each value once per chunk.
