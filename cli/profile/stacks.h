@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "cli/profile/code_origins.h"
 #include "cli/profile/interner.h"
 
 namespace spanprof {
@@ -81,6 +82,7 @@ struct StackTable {
   Interner<Method> methods;
   Interner<StackFrame> frames;
   Interner<Stack, StackView> stacks;  // 0 is the empty stack, which a missing one counts as
+  CodeOrigins origins;
 
   // "java.util.HashMap.get", or a native function's plain name.
   [[nodiscard]] std::string MethodName(const Method& method) const;
