@@ -24,6 +24,7 @@ enum class Seen : uint8_t {
   kBlocked,
   kWaitingForCpu,
   kStopped,
+  kPageFault,
   // Timed exactly.
   kLockWait,
   kPark,
@@ -56,6 +57,7 @@ struct Activity {
   int64_t cpu_interval = 0;
   int64_t wall_interval = 0;
   bool records_gc = false;
+  bool records_cpu_waits = false;
 };
 
 }  // namespace spanprof

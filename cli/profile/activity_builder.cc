@@ -12,6 +12,7 @@ Seen SeenInState(std::string_view state) {
   if (state == "STATE_SLEEPING") return Seen::kSleeping;
   if (state == "STATE_BLOCKED") return Seen::kBlocked;
   if (state == "STATE_STOPPED") return Seen::kStopped;
+  if (state == "STATE_PAGE_FAULT") return Seen::kPageFault;
   return state == "STATE_WAITING_FOR_CPU" ? Seen::kWaitingForCpu : Seen::kRunning;
 }
 
@@ -66,6 +67,8 @@ void ProfileBuilder::AddActivity(Context& context, const std::vector<SampleGroup
       activity.records_gc |= type == kGcPauseEvent || !group.samples.empty();
       add_intervals(activity.gc_pauses_by_process);
     } else if (type == kSamplerDelayEvent) {
+      // Only our agent declares it, and only our agent's wall sampler tells such waits apart.
+      activity.records_cpu_waits |= notes.wall_interval != 0;
       add_intervals(activity.sampler_delays_by_process);
     } else if (type != kLockHolderEvent && (type != kExecutionSampleEvent || !has_cpu_periods)) {
       AddObservations(context, group, notes);

@@ -17,6 +17,7 @@ constexpr std::string_view kSettingNote = "jdk.ActiveSetting";
 constexpr std::string_view kLossNote = "spanprof.Loss";
 constexpr std::string_view kSampledTagNote = "spanprof.SampledTag";
 constexpr std::string_view kTruncatedStacksNote = "spanprof.TruncatedStacks";
+constexpr std::string_view kThinningNote = "spanprof.Thinning";
 constexpr std::string_view kJdkLostSamplesNote = "jdk.CPUTimeSamplesLost";
 constexpr std::string_view kJdkDataLossNote = "jdk.DataLoss";
 
@@ -92,9 +93,9 @@ void AddLoss(Profile& profile, const std::string& kind, uint64_t count, std::str
 }  // namespace
 
 bool IsNote(std::string_view type_name) {
-  constexpr std::array kNotes = {kJvmNote,        kSettingNote,         kLossNote,
-                                 kSampledTagNote, kTruncatedStacksNote, kJdkLostSamplesNote,
-                                 kJdkDataLossNote};
+  constexpr std::array kNotes = {kJvmNote,         kSettingNote,         kLossNote,
+                                 kSampledTagNote,  kTruncatedStacksNote, kJdkLostSamplesNote,
+                                 kJdkDataLossNote, kThinningNote};
   return std::ranges::count(kNotes, type_name) != 0;
 }
 
@@ -121,6 +122,10 @@ ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& pr
     } else if (type == kTruncatedStacksNote) {
       if (const uint64_t count = fields.Number("count"))
         profile.truncated_stacks[fields.Text("reason")] += count;
+    } else if (type == kThinningNote) {
+      Thinning& thinning = profile.thinning[fields.Text("source")];
+      thinning.due += fields.Number("due");
+      thinning.taken += fields.Number("taken");
     } else if (type == kJdkDataLossNote) {
       AddLoss(profile, "jdk_bytes_lost", fields.Number("amount"),
               "bytes of events were lost by the JDK's recorder");

@@ -54,6 +54,12 @@ struct LossCount {
   std::string explanation;  // follows the count
 };
 
+// Of the samples or events that were due while the agent was over its budget, how many it took.
+struct Thinning {
+  uint64_t due = 0;
+  uint64_t taken = 0;
+};
+
 // What a set of recordings holds, with the samples of one kind. Spans stay in the files.
 struct Profile {
   [[nodiscard]] bool Holds(std::string_view type) const { return event_counts.contains(type); }
@@ -65,6 +71,7 @@ struct Profile {
   std::map<std::string, uint64_t, std::less<>> event_counts;
   std::map<std::string, LossCount> losses;           // by kind
   std::map<std::string, uint64_t> truncated_stacks;  // by reason, as the agent counted them
+  std::map<std::string, Thinning> thinning;          // by source: "wall" or "lock"
   // Tags whose spans were recorded only if they held a sample.
   absl::flat_hash_set<TagId> sampled_tags;
   std::vector<std::string> warnings;

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "cli/render/format.h"
 
@@ -24,6 +25,19 @@ std::string PatternOf(std::string_view tag) {
   return pattern;
 }
 
+std::string DescribeThinning(const Profile& profile) {
+  std::vector<std::string> parts;
+  for (const auto& [source, counts] : profile.thinning) {
+    if (counts.taken >= counts.due) continue;
+    parts.push_back(absl::StrCat(FormatCount(counts.taken), " of ", FormatCount(counts.due), " ",
+                                 source, source == "lock" ? " events" : " samples"));
+  }
+  if (parts.empty()) return "";
+  return absl::StrCat("To keep its cost down, the agent took ", absl::StrJoin(parts, " and "),
+                      ", weighted to stand for all. Sums over many requests hold; a single one may "
+                      "have too much or none.");
+}
+
 }  // namespace
 
 std::vector<std::string> AdviseOnCapture(const Selection& selection) {
@@ -34,12 +48,17 @@ std::vector<std::string> AdviseOnCapture(const Selection& selection) {
         "The recording has no wall-clock samples, so waiting shows as unexplained. Record with "
         "`spanprof record` or `spanprof run`, or give the agent wall=10ms,lock=10ms.");
   }
-  if (!activity.records_gc) {
+  if (!activity.records_gc && !activity.records_cpu_waits) {
     notes.emplace_back(
         "The recording tells neither GC pauses nor waits for a CPU, so they may show as other "
-        "waits "
-        "or as unexplained. `spanprof record` and `spanprof run` record both.");
+        "waits or as unexplained. `spanprof record` and `spanprof run` record both.");
+  } else if (!activity.records_cpu_waits && activity.wall_interval != 0) {
+    notes.emplace_back(
+        "The recording does not tell waits for a CPU, so they may show as other waits or as "
+        "unexplained. `spanprof record` and `spanprof run` record them.");
   }
+  if (std::string note = DescribeThinning(selection.profile()); !note.empty())
+    notes.push_back(std::move(note));
   if (!selection.filter().include.empty() || !selection.filter().exclude.empty())
     notes.emplace_back("Time that --include or --exclude leaves out shows as unexplained.");
   return notes;

@@ -8,7 +8,7 @@
 
 namespace spanprof {
 
-// About kinds of time that were not recorded, or that a filter hides.
+// About kinds of time that were not recorded or were thinned, or that a filter hides.
 std::vector<std::string> AdviseOnCapture(const Selection& selection);
 
 // Tags with fewer requests are worth grouping.

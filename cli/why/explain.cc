@@ -133,7 +133,7 @@ class Explainer {
   void DropTickEchoes(std::vector<Difference>& differences) const {
     const Activity& activity = selection_.profile().activity;
     const bool may_be_preempted =
-        !activity.records_gc ||
+        !activity.records_cpu_waits ||
         std::ranges::count(differences, TimeKind::kRunnable, &Difference::kind) != 0;
     std::erase_if(differences, [&](const Difference& one) {
       return may_be_preempted && one.kind == TimeKind::kCpu && one.time[0] > 0 &&

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "cli/profile/loader.h"
-#include "tests/unit/catch.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "cli/why/advice.h"
+#include "tests/unit/cli/test_service.h"
 
 namespace spanprof {
 namespace {
@@ -38,6 +38,26 @@ TEST_CASE("truncated stacks add up by reason, and are warned of above 1% of the 
 TEST_CASE("stacks that end where they are expected to get no warning") {
   CHECK(WithTruncatedStacks("depth_limit", 100).warnings.empty());
   CHECK(WithTruncatedStacks("frozen_frames", 100).warnings.empty());
+}
+
+TEST_CASE("what was thinned adds up, and is said in a note") {
+  TestService service(1);
+  service.chunk.AddThinning("wall", 6000, 100);
+  service.chunk.AddThinning("wall", 4000, 150);
+  service.chunk.AddThinning("lock", 70, 70);
+  service.Read();
+  const std::vector<std::string> notes = AdviseOnCapture(*service.selection);
+  REQUIRE(notes.size() == 1);
+  CHECK(Contains(notes[0], "took 250 of 10,000 wall samples, weighted"));
+}
+
+TEST_CASE("a recording may tell GC pauses, and yet no waits for a CPU") {
+  for (const bool samples_waits : {false, true}) {
+    TestService service(1, samples_waits);
+    service.Read();
+    CHECK(service.selection->profile().activity.records_gc);
+    CHECK(service.selection->profile().activity.records_cpu_waits == samples_waits);
+  }
 }
 
 }  // namespace

@@ -23,6 +23,11 @@ struct TestOperation {
   std::string trace = "4bf92f3577b34da6a3ce929d0e0e4736";
 };
 
+struct TestOpenSpan {
+  bool handed_off = false;
+  bool ended = false;
+};
+
 // A tick is a nanosecond since 1970. Sample number N has the one frame "mN". Field order, type ids
 // and the form of tags are drawn at random, so a reader must follow the metadata.
 class TestChunk {
@@ -73,7 +78,22 @@ class TestChunk {
          {{"startTime", kLong},
           {"eventThread", kThread, "constantPool"},
           {"linkId", kLong},
-          {"outbound", kLong}}}};
+          {"outbound", kLong}}},
+        {"spanprof.Thinning",
+         {{"startTime", kLong}, {"source", kString}, {"due", kLong}, {"taken", kLong}}},
+        {"spanprof.OpenSpan",
+         {{"startTime", kLong},
+          {"duration", kLong},
+          {"eventThread", kThread, "constantPool"},
+          {"handedOff", kLong},
+          {"ended", kLong}}},
+        {"spanprof.StuckThread",
+         {{"startTime", kLong},
+          {"duration", kLong},
+          {"eventThread", kThread, "constantPool"},
+          {"stackTrace", kStack, "constantPool"},
+          {"state", kString, "constantPool"},
+          {"ended", kLong}}}};
     std::vector<Field> traced = types_[kSpan].fields;
     traced.insert(traced.end(),
                   {{"traceId", kString}, {"operationId", kLong}, {"parentId", kLong}});
@@ -119,12 +139,10 @@ class TestChunk {
 
   void AddWallSamples(uint64_t thread, uint64_t first, uint64_t last, uint64_t count,
                       const std::string& state, const std::string& stack) {
-    const uint64_t state_id = std::hash<std::string>()(state);
-    pools_[kString][state_id] = Text(state);
     AddEvent(kWall, {{"startTime", Number(first)},
                      {"sampledThread", ThreadRef(thread)},
                      {"stackTrace", StackRef(stack)},
-                     {"state", Number(state_id)},
+                     {"state", TextRef(state)},
                      {"samples", Number(count)},
                      {"timeSpan", Number(last - first)}});
   }
@@ -134,6 +152,31 @@ class TestChunk {
                         {"duration", Number(end - start)},
                         {"eventThread", ThreadRef(thread)},
                         {"stackTrace", StackRef(stack)}});
+  }
+
+  void AddThinning(const std::string& source, uint64_t due, uint64_t taken) {
+    AddEvent(kThinning, {{"startTime", Number(start_)},
+                         {"source", Text(source)},
+                         {"due", Number(due)},
+                         {"taken", Number(taken)}});
+  }
+
+  void AddOpenSpan(uint64_t thread, uint64_t start, uint64_t until, TestOpenSpan flags = {}) {
+    AddEvent(kOpenSpan, {{"startTime", Number(start)},
+                         {"duration", Number(until - start)},
+                         {"eventThread", ThreadRef(thread)},
+                         {"handedOff", Number(flags.handed_off ? 1 : 0)},
+                         {"ended", Number(flags.ended ? 1 : 0)}});
+  }
+
+  void AddStuckThread(uint64_t thread, uint64_t start, uint64_t until, const std::string& state,
+                      const std::string& stack, bool ended = false) {
+    AddEvent(kStuckThread, {{"startTime", Number(start)},
+                            {"duration", Number(until - start)},
+                            {"eventThread", ThreadRef(thread)},
+                            {"stackTrace", StackRef(stack)},
+                            {"state", TextRef(state)},
+                            {"ended", Number(ended ? 1 : 0)}});
   }
 
   void AddLockHolder(uint64_t waiter, uint64_t time, uint64_t holder) {
@@ -162,6 +205,8 @@ class TestChunk {
              {{"startTime", Number(start_)}, {"reason", Text(reason)}, {"count", Number(count)}});
   }
 
+  void EndAt(uint64_t end) { duration_ = end - start_; }
+
   [[nodiscard]] std::string Finish() const {
     constexpr uint64_t kHeaderSize = 68;
     const std::string metadata = Metadata();
@@ -169,9 +214,8 @@ class TestChunk {
     const uint64_t checkpoint_offset = kHeaderSize + metadata.size() + events_.size();
     ByteBuffer out;
     out.Bytes({"FLR\0\0\2\0\0", 8});
-    for (const uint64_t field :
-         {checkpoint_offset + checkpoint.size(), checkpoint_offset, kHeaderSize, start_,
-          uint64_t{1}, start_, uint64_t{1'000'000'000}}) {
+    for (const uint64_t field : {checkpoint_offset + checkpoint.size(), checkpoint_offset,
+                                 kHeaderSize, start_, duration_, start_, uint64_t{1'000'000'000}}) {
       out.BigEndian(field, 8);
     }
     return std::string(
@@ -198,6 +242,9 @@ class TestChunk {
     kPause,
     kDelay,
     kLink,
+    kThinning,
+    kOpenSpan,
+    kStuckThread,
     kOperation,
     kActivation
   };
@@ -245,8 +292,15 @@ class TestChunk {
     return values;
   }
 
-  // Unless it is virtual, the same thread has another id in each chunk.
+  std::string TextRef(const std::string& text) {
+    const uint64_t id = std::hash<std::string>()(text);
+    pools_[kString][id] = Text(text);
+    return Number(id);
+  }
+
+  // Unless it is virtual, the same thread has another id in each chunk. Thread 0 is null.
   std::string ThreadRef(uint64_t thread) {
+    if (thread == 0) return Number(0);
     const uint64_t id = virtual_prefix_ ? (2 * thread) + 1 : first_id_ + thread;
     pools_[kThread][id] = Encode(
         kThread, {{"javaName", Text(virtual_prefix_.value_or("t") + std::to_string(thread))},
@@ -327,6 +381,7 @@ class TestChunk {
   }
 
   uint64_t start_;
+  uint64_t duration_ = 1;
   uint64_t first_id_;
   bool pooled_tags_;
   std::optional<std::string> virtual_prefix_;
