@@ -33,6 +33,8 @@ class Selection {
 
   // Its samples are the selected ones.
   [[nodiscard]] const Profile& profile() const { return profile_; }
+  // To say anew whose code the frames are.
+  StackTable& stacks() { return profile_.stacks; }
   [[nodiscard]] const TagTable& tags() const { return profile_.spans->tags; }
   [[nodiscard]] const Traces& traces() const { return profile_.spans->traces(); }
   [[nodiscard]] std::string event() const { return filter_.event.value_or("cpu"); }

@@ -47,12 +47,34 @@ struct LockHolding {
   ThreadId holder;
 };
 
+// Chunks of one JVM that follow one another in one file.
+struct Take {
+  const Source* file;
+  Interval time;
+};
+
+// A span that was still open when its take ended, or a thread that had still not moved.
+struct Standstill {
+  Interval time;  // up to that end
+  uint64_t start_ticks;
+  size_t take;  // the last that reports it
+  ThreadId thread;
+  StackId stack;    // of a thread
+  Seen seen;        // of a thread
+  bool handed_off;  // of a span: what its thread does says nothing about it
+  bool ended;       // only while chunks are merged
+};
+
 struct Activity {
   std::vector<Observation> observations;  // by thread, then by start
   std::vector<LockHolding> holdings;      // by waiter, then by time
   std::vector<Interval> gc_pauses;        // of all JVMs; in order, and never overlapping
   std::map<size_t, std::vector<Interval>> gc_pauses_by_process;  // each like that
   std::map<size_t, std::vector<Interval>> sampler_delays_by_process;
+  std::vector<Take> takes;
+  std::map<size_t, size_t> last_take_by_process;
+  std::vector<Standstill> open_spans;     // by thread, then by start
+  std::vector<Standstill> stuck_threads;  // likewise
   // The longest in the recording; 0 if there is no such sampling.
   int64_t cpu_interval = 0;
   int64_t wall_interval = 0;

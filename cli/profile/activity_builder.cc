@@ -1,5 +1,6 @@
 // The part of ProfileBuilder that fills in Profile::activity.
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 
 #include "cli/profile/profile_builder.h"
@@ -36,6 +37,33 @@ std::vector<Interval> Unite(std::vector<Interval> intervals) {
   return united;
 }
 
+// The take that the chunk goes on with, or begins.
+size_t TakeOf(const jfr::Chunk& chunk, size_t process, Activity& activity) {
+  constexpr int64_t kLongestBreak = 100'000'000;
+  const int64_t start = chunk.header.start_nanos;
+  const auto [last, is_first] = activity.last_take_by_process.try_emplace(process);
+  if (is_first || activity.takes[last->second].file != chunk.source.get() ||
+      start - activity.takes[last->second].time.end > kLongestBreak) {
+    last->second = activity.takes.size();
+    activity.takes.push_back({chunk.source.get(), {start, start}});
+  }
+  activity.takes[last->second].time.end =
+      std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
+  return last->second;
+}
+
+// Leaves the last report of each that was never withdrawn. The agent would have said if it had
+// ended, so it lasts as long as its take: also if that was cut short by a kill.
+void KeepUnended(std::vector<Standstill>& reports, std::span<const Take> takes) {
+  const auto key = [](const Standstill& one) { return std::pair(one.thread, one.start_ticks); };
+  std::ranges::sort(reports, {}, [&](const Standstill& one) {
+    return std::tuple(key(one), !one.ended, -one.time.end, ~one.take);
+  });
+  reports.erase(std::ranges::unique(reports, {}, key).begin(), reports.end());
+  std::erase_if(reports, [](const Standstill& one) { return one.ended || one.thread == 0; });
+  for (Standstill& one : reports) one.time.end = std::max(one.time.end, takes[one.take].time.end);
+}
+
 }  // namespace
 
 void ProfileBuilder::AddActivity(Context& context, const std::vector<SampleGroup>& groups,
@@ -43,6 +71,20 @@ void ProfileBuilder::AddActivity(Context& context, const std::vector<SampleGroup
   Activity& activity = profile_.activity;
   activity.cpu_interval = std::max(activity.cpu_interval, notes.cpu_interval);
   activity.wall_interval = std::max(activity.wall_interval, notes.wall_interval);
+  const size_t take = TakeOf(*notes.chunk, context.process, activity);
+  const auto resolve = [&](const RawStandstill& raw) -> Standstill {
+    const int64_t start = context.clock.ToNanos(raw.ticks);
+    return {.time = {start, std::max(start, context.clock.ToNanos(raw.ticks + raw.duration))},
+            .start_ticks = raw.ticks,
+            .take = take,
+            .thread = context.threads->Find(raw.thread),
+            .stack = context.stacks.StackOf(raw.stack),
+            .seen = SeenInState(raw.state),
+            .handed_off = raw.handed_off,
+            .ended = raw.ended};
+  };
+  std::ranges::transform(notes.open_spans, std::back_inserter(activity.open_spans), resolve);
+  std::ranges::transform(notes.stuck_threads, std::back_inserter(activity.stuck_threads), resolve);
   bool has_cpu_periods = false;
   for (const SampleGroup& group : groups) {
     const std::string_view type = group.rule.type;
@@ -118,6 +160,8 @@ void ProfileBuilder::FinishActivity() {
   std::ranges::sort(activity.holdings, {}, [](const LockHolding& holding) {
     return std::tuple(holding.waiter, holding.time, holding.holder);
   });
+  KeepUnended(activity.open_spans, activity.takes);
+  KeepUnended(activity.stuck_threads, activity.takes);
   for (auto& [process, delays] : activity.sampler_delays_by_process)
     delays = Unite(std::move(delays));
   // The JDK's recorder and our agent may both have seen a pause.

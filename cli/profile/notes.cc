@@ -18,6 +18,9 @@ constexpr std::string_view kLossNote = "spanprof.Loss";
 constexpr std::string_view kSampledTagNote = "spanprof.SampledTag";
 constexpr std::string_view kTruncatedStacksNote = "spanprof.TruncatedStacks";
 constexpr std::string_view kThinningNote = "spanprof.Thinning";
+constexpr std::string_view kCodeSourceNote = "spanprof.CodeSource";
+constexpr std::string_view kOpenSpanNote = "spanprof.OpenSpan";
+constexpr std::string_view kStuckThreadNote = "spanprof.StuckThread";
 constexpr std::string_view kJdkLostSamplesNote = "jdk.CPUTimeSamplesLost";
 constexpr std::string_view kJdkDataLossNote = "jdk.DataLoss";
 
@@ -45,8 +48,8 @@ class NoteReader {
       if (!cursor.ok()) break;
       if (field.name == name) {
         const uint8_t width = jfr::IntegerWidth(field);
-        return width > 1 ? jfr::Slot{.number = cursor.Integer(width)}
-                         : jfr::Slot{.bytes = cursor.position()};
+        if (width == 0) return {.bytes = cursor.position()};
+        return {.number = width == 1 ? cursor.Byte() : cursor.Integer(width)};
       }
       jfr::SkipField(cursor, field);
     }
@@ -64,8 +67,35 @@ int64_t ToNanos(const std::string& setting) {
       .count();
 }
 
+RawStandstill ReadStandstill(const NoteReader& fields) {
+  return {.ticks = fields.Number("startTime"),
+          .duration = fields.Number("duration"),
+          .thread = fields.Number("eventThread"),
+          .stack = fields.Number("stackTrace"),
+          .state = fields.Text("state"),
+          .handed_off = fields.Number("handedOff") != 0,
+          .ended = fields.Number("ended") != 0};
+}
+
+void AddLoss(Profile& profile, const std::string& kind, uint64_t count, std::string explanation) {
+  if (count == 0) return;
+  LossCount& loss = profile.losses[kind];
+  loss.count += count;
+  loss.explanation = std::move(explanation);
+}
+
+}  // namespace
+
+bool IsNote(std::string_view type_name) {
+  constexpr std::array kNotes = {kJvmNote,         kSettingNote,         kLossNote,
+                                 kSampledTagNote,  kTruncatedStacksNote, kJdkLostSamplesNote,
+                                 kJdkDataLossNote, kCodeSourceNote,      kThinningNote,
+                                 kOpenSpanNote,    kStuckThreadNote};
+  return std::ranges::count(kNotes, type_name) != 0;
+}
+
 // These are async-profiler's settings, which our agent writes too. 0 stands for the default.
-void ReadIntervals(std::map<std::string, std::string>& settings, ChunkNotes& notes) {
+void ApplySettings(Settings settings, ChunkNotes& notes) {
   constexpr int64_t kDefaultCpuInterval = 10'000'000;
   constexpr int64_t kDefaultWallInterval = 50'000'000;
   constexpr auto kTimeEvents =
@@ -83,25 +113,9 @@ void ReadIntervals(std::map<std::string, std::string>& settings, ChunkNotes& not
   }
 }
 
-void AddLoss(Profile& profile, const std::string& kind, uint64_t count, std::string explanation) {
-  if (count == 0) return;
-  LossCount& loss = profile.losses[kind];
-  loss.count += count;
-  loss.explanation = std::move(explanation);
-}
-
-}  // namespace
-
-bool IsNote(std::string_view type_name) {
-  constexpr std::array kNotes = {kJvmNote,         kSettingNote,         kLossNote,
-                                 kSampledTagNote,  kTruncatedStacksNote, kJdkLostSamplesNote,
-                                 kJdkDataLossNote, kThinningNote};
-  return std::ranges::count(kNotes, type_name) != 0;
-}
-
 ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& profile) {
   ChunkNotes notes;
-  std::map<std::string, std::string> settings;
+  notes.chunk = &chunk;
   // Our agent writes both events for the same samples.
   const bool has_own_losses = scan.metadata->Find(kLossNote) != nullptr;
   for (const Note& note : scan.notes) {
@@ -114,7 +128,7 @@ ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& pr
                    .command = fields.Text("javaArguments")};
       notes.jvm_start_millis = static_cast<int64_t>(fields.Number("jvmStartTime"));
     } else if (type == kSettingNote) {
-      settings[fields.Text("name")] = fields.Text("value");
+      notes.settings[fields.Text("name")] = fields.Text("value");
     } else if (type == kLossNote) {
       AddLoss(profile, fields.Text("kind"), fields.Number("count"), fields.Text("explanation"));
     } else if (type == kSampledTagNote) {
@@ -122,10 +136,17 @@ ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& pr
     } else if (type == kTruncatedStacksNote) {
       if (const uint64_t count = fields.Number("count"))
         profile.truncated_stacks[fields.Text("reason")] += count;
+    } else if (type == kOpenSpanNote) {
+      notes.open_spans.push_back(ReadStandstill(fields));
+    } else if (type == kStuckThreadNote) {
+      notes.stuck_threads.push_back(ReadStandstill(fields));
     } else if (type == kThinningNote) {
       Thinning& thinning = profile.thinning[fields.Text("source")];
       thinning.due += fields.Number("due");
       thinning.taken += fields.Number("taken");
+    } else if (type == kCodeSourceNote) {
+      profile.stacks.origins.AddSource(fields.Text("location"), fields.Text("packages"),
+                                       fields.Text("mainClass"));
     } else if (type == kJdkDataLossNote) {
       AddLoss(profile, "jdk_bytes_lost", fields.Number("amount"),
               "bytes of events were lost by the JDK's recorder");
@@ -135,7 +156,7 @@ ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& pr
     }
   }
   profile.sampled_tags.erase(kUnwantedTag);
-  ReadIntervals(settings, notes);
+  ApplySettings(notes.settings, notes);
   return notes;
 }
 
