@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "absl/hash/hash.h"
-#include "absl/strings/ascii.h"
+#include "agent/jfr/class_names.h"
 #include "common/unicode.h"
 #include "common/virtual_threads.h"
 
@@ -39,14 +39,6 @@ uint64_t FrameTypeOf(FrameKind kind) {
     default:
       return 4;
   }
-}
-
-std::string_view PackageOf(std::string_view class_name) {
-  const size_t slash = class_name.rfind('/');
-  if (slash == std::string_view::npos) return "";
-  // Before JDK 15, a lambda's class is named like a/B$$Lambda$1/12345.
-  const bool numbered = slash + 1 < class_name.size() && absl::ascii_isdigit(class_name[slash + 1]);
-  return numbered ? PackageOf(class_name.substr(0, slash)) : class_name.substr(0, slash);
 }
 
 int32_t LineAt(const std::vector<LineEntry>& lines, int32_t bci) {

@@ -68,6 +68,7 @@ enum TypeId : uint8_t {
   kOpenSpan,
   kStuckThread,
   kThinning,
+  kCodeSource,
 };
 
 struct Annotation {

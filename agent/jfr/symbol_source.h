@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,12 +31,22 @@ struct MethodInfo {
   std::vector<LineEntry> lines;
 };
 
+// A jar or directory, and packages that were loaded from it. Names have dots.
+struct CodeSource {
+  std::string location;
+  std::string packages;    // with spaces between, and "." for the unnamed one
+  std::string main_class;  // if it is from here
+};
+
 // Where the writer gets the names behind the numbers in samples and spans.
 class SymbolSource {
  public:
   virtual MethodInfo DescribeMethod(const Frame& frame) = 0;
   // Not for a virtual thread, whose key says all.
   virtual ThreadInfo DescribeThread(ThreadKey key) = 0;
+  // It only grows, and lags behind the methods described unless it has just been completed.
+  [[nodiscard]] virtual std::span<const CodeSource> code_sources() const = 0;
+  virtual void CompleteCodeSources() = 0;
 
  protected:
   ~SymbolSource() = default;

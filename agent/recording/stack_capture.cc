@@ -38,7 +38,10 @@ MethodInfo DescribeRecord(MethodRecord* record) {
 }  // namespace
 
 StackCapture::StackCapture(const Options& options, Jvm& jvm, JNIEnv* env, const Log& log)
-    : jvm_(jvm), env_(env), methods_(std::max(options.memory_limit / 8, kMinMethodTableBytes)) {
+    : jvm_(jvm),
+      env_(env),
+      methods_(std::max(options.memory_limit / 8, kMinMethodTableBytes)),
+      survey_(jvm.jvmti(), env, jvm.structs()) {
   if (!jvm.mount_status().ok()) log.Warning(jvm.mount_status().message());
   if (options.walker != WalkerChoice::kAsgct) {
     if (jvm.layout().ok()) {
@@ -67,6 +70,7 @@ const StackWalker& StackCapture::walker() const {
 }
 
 void StackCapture::Maintain() {
+  survey_.UpdateIfAffordable();
   if (!own_) return;
   own_->SetFaultsGuarded(IsFaultGuardInFront());
   jvm_.native_libraries().Refresh();
@@ -83,6 +87,12 @@ void StackCapture::FindContinuations(VmWalker& walker) {
 }
 
 MethodInfo StackCapture::DescribeMethod(const Frame& frame) {
+  MethodInfo info = NameFrame(frame);
+  if (frame.kind != FrameKind::kNative) survey_.Notice(info.class_name);
+  return info;
+}
+
+MethodInfo StackCapture::NameFrame(const Frame& frame) {
   switch (frame.kind) {
     case FrameKind::kMarker:
       return MethodInfo::Named(std::string(kMarkerNames[frame.id]));

@@ -7,6 +7,7 @@
 #include "agent/jfr/symbol_source.h"
 #include "agent/log.h"
 #include "agent/options/options.h"
+#include "agent/recording/code_survey.h"
 #include "agent/recording/jvm.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/vm_walker.h"
@@ -32,13 +33,19 @@ class StackCapture final : public SymbolSource {
 
   MethodInfo DescribeMethod(const Frame& frame) override;
   ThreadInfo DescribeThread(ThreadKey key) override;
+  [[nodiscard]] std::span<const CodeSource> code_sources() const override {
+    return survey_.sources();
+  }
+  void CompleteCodeSources() override { survey_.Update(); }
 
  private:
+  MethodInfo NameFrame(const Frame& frame);
   void FindContinuations(VmWalker& walker);
 
   Jvm& jvm_;
   JNIEnv* env_;
   MethodTable methods_;
+  CodeSurvey survey_;
   std::optional<VmWalker> own_;
   std::optional<ComparingWalker> comparing_;
   bool has_sought_continuations_ = false;
