@@ -24,21 +24,29 @@ absl::Status ReadJob::Load(const ReadOptions& options) {
   return status;
 }
 
-absl::Status ReadJob::LoadTimeline(const ReadOptions& options) {
+absl::Status ReadJob::LoadActivity(const ReadOptions& options) {
   if (options.filter.event)
     return absl::InvalidArgumentError("this command weighs all kinds of time; leave out --event");
   ReadOptions all = options;
   all.filter.event = kAllTime;
   RETURN_IF_ERROR(Load(all));
+  timeline_ = std::make_unique<Timeline>(
+      profile(), [this](StackId stack) { return selection_->KeepsStack(stack); });
+  return absl::OkStatus();
+}
+
+absl::Status ReadJob::RequireSpans() {
   if (!HasSpans(profile())) {
     return absl::NotFoundError(
         "the recording has no spans; mark requests with one.profiler.Span, or see all CPU time "
         "with `spanprof tree`");
   }
-  RETURN_IF_ERROR(selection_->RequireSpans());
-  timeline_ = std::make_unique<Timeline>(
-      profile(), [this](StackId stack) { return selection_->KeepsStack(stack); });
-  return absl::OkStatus();
+  return selection_->RequireSpans();
+}
+
+absl::Status ReadJob::LoadTimeline(const ReadOptions& options) {
+  RETURN_IF_ERROR(LoadActivity(options));
+  return RequireSpans();
 }
 
 absl::Status RequireNotAnInput(const ReadOptions& read, const std::string& output) {

@@ -25,7 +25,10 @@ class ReadJob {
 
   absl::Status Load(const ReadOptions& options);
   // In place of Load(), for commands that weigh all kinds of time. The profile has no samples then.
+  absl::Status LoadActivity(const ReadOptions& options);
   // Fails if no span is left.
+  absl::Status RequireSpans();
+  // Both of the above.
   absl::Status LoadTimeline(const ReadOptions& options);
   const Timeline& timeline() { return *timeline_; }
   Selection& selection() { return *selection_; }
