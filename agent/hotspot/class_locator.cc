@@ -42,7 +42,8 @@ jfieldID FindDeclaredField(jvmtiEnv* jvmti, jclass type, std::string_view name,
 ClassLocator::ClassLocator(jvmtiEnv* jvmti, JNIEnv* env, const VmStructs& structs)
     : jvmti_(jvmti),
       env_(env),
-      get_domain_(reinterpret_cast<decltype(get_domain_)>(structs.Symbol("JVM_GetProtectionDomain"))) {}
+      get_domain_(
+          reinterpret_cast<decltype(get_domain_)>(structs.Symbol("JVM_GetProtectionDomain"))) {}
 
 std::string ClassLocator::Locate(jclass type) {
   const LocalFrame frame(env_);

@@ -19,9 +19,9 @@ constexpr auto kFrameTypes = std::to_array<std::string_view>(
     {"Interpreted", "JIT compiled", "Inlined", "Native", "C++", "", "C1 compiled"});
 
 // In the order of ThreadState. `jfrconv --cpu` keeps the first, and `--wall` the others.
-constexpr auto kThreadStates =
-    std::to_array<std::string_view>({"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING",
-                                     "STATE_BLOCKED", "STATE_WAITING_FOR_CPU", "STATE_STOPPED", "STATE_PAGE_FAULT"});
+constexpr auto kThreadStates = std::to_array<std::string_view>(
+    {"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING", "STATE_BLOCKED", "STATE_WAITING_FOR_CPU",
+     "STATE_STOPPED", "STATE_PAGE_FAULT"});
 
 uint64_t FrameTypeOf(FrameKind kind) {
   switch (kind) {

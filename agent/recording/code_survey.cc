@@ -21,9 +21,11 @@ constexpr int kRestPerSurveyTime = 500;
 
 // Arrays have no code, and the JDK's is known by its name.
 bool NeedsNoSurvey(std::string_view class_name) {
-  constexpr auto kPrefixes = std::to_array<std::string_view>({"[", "java/", "javax/", "jdk/", "sun/"});
-  return class_name.empty() ||
-         std::ranges::any_of(kPrefixes, [&](auto prefix) { return class_name.starts_with(prefix); });
+  constexpr auto kPrefixes =
+      std::to_array<std::string_view>({"[", "java/", "javax/", "jdk/", "sun/"});
+  return class_name.empty() || std::ranges::any_of(kPrefixes, [&](auto prefix) {
+           return class_name.starts_with(prefix);
+         });
 }
 
 std::string Dotted(std::string_view name) {
@@ -44,7 +46,8 @@ void CodeSurvey::Update() {
   if (!std::exchange(outdated_, false)) return;
   const uint64_t start = ReadClockNanos(CLOCK_THREAD_CPUTIME_ID);
   ByLocation news;
-  ForEachListed(jvmti_, env_, &jvmtiEnv::GetLoadedClasses, [&](jclass type) { Examine(type, news); });
+  ForEachListed(jvmti_, env_, &jvmtiEnv::GetLoadedClasses,
+                [&](jclass type) { Examine(type, news); });
   for (auto& [location, source] : news) {
     source.location = location;
     sources_.push_back(std::move(source));
