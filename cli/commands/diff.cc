@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cli/commands/callers_view.h"
 #include "cli/commands/read_job.h"
 #include "cli/render/cause_view.h"
 #include "cli/render/format.h"
@@ -29,6 +30,10 @@ void WriteTagChange(const TagChange& tag, JsonWriter& json) {
         if (cause.kind != TimeKind::kUnexplained) WriteBeforeAndAfter(cause.time, json);
         json.Field("frame", cause.frame);
         WriteTexts("stack", cause.stack.names(), json);
+        WriteCallers(cause.callers, json);
+        if (cause.holder_thread.empty()) return;
+        json.Field("holder_thread", cause.holder_thread);
+        WriteTexts("holder", cause.holder.names(), json);
       });
     }
   });
@@ -40,6 +45,7 @@ std::string DescribeMeans(const std::array<double, 2>& nanos) {
 }
 
 void PrintTagChange(const TagChange& tag, Output& out) {
+  constexpr std::string_view kIndent = "                ";
   out.Write(Printable(tag.name), Style::kBold);
   if (!tag.InBoth()) {
     const size_t side = tag.counts[0] != 0 ? 0 : 1;
@@ -60,6 +66,9 @@ void PrintTagChange(const TagChange& tag, Output& out) {
     if (cause.kind != TimeKind::kUnexplained)
       out.Write(absl::StrCat(" (", DescribeMeans(cause.time), ")"));
     out.Write("\n");
+    PrintCallers(cause.callers, kIndent, out);
+    if (!cause.holder_frame.empty())
+      out.Write(absl::StrCat(kIndent, "held in ", Printable(cause.holder_frame), "\n"));
   }
   out.Write(tag.causes.empty() ? "  The samples show no change beyond chance.\n\n" : "\n");
 }

@@ -104,20 +104,19 @@ std::string DescribePiece(const Slice& piece, bool traced, const Profile& profil
   std::string text(KindName(piece.kind));
   if (!piece.stop().empty() && piece.stop() != kGcPauseFrame)
     absl::StrAppend(&text, " ", piece.stop());
-  const auto add_frame = [&](StackId stack) {
-    const std::string frame = OwnFrameName(profile.stacks, stack);
+  const auto add_frame = [&](StackId stack, const std::string& frame) {
     if (frame.empty() || frame.starts_with('[')) return;
     absl::StrAppend(&text, " in ", frame);
     const NamedStack named(profile.stacks, stack);
     if (const auto inner = named.InnermostOutsideJdk(); inner && named.names()[*inner] != frame)
       absl::StrAppend(&text, ", at ", named.names()[*inner]);
   };
-  add_frame(piece.stack);
+  add_frame(piece.stack, OwnFrameName(profile.stacks, piece.stack));
   if (traced && piece.thread != 0)
     absl::StrAppend(&text, " on thread ", profile.threads[piece.thread].name);
   if (piece.holder != 0) {
     absl::StrAppend(&text, ", held by thread ", profile.threads[piece.holder].name);
-    add_frame(piece.holder_stack);
+    add_frame(piece.holder_stack, NameOrNone(profile.stacks, piece.holder_method));
   }
   return text;
 }

@@ -25,7 +25,7 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
   if (!added) return;
   Known& known = entry->second;
   known.cut = table.stacks[stack].truncated;
-  Owner best = Owner::kNative;
+  Owner& best = known.owner;
   for (const FrameId frame : std::views::reverse(table.stacks[stack].frames)) {
     const auto [role, is_new] = frames_.try_emplace({&table, frame});
     if (is_new) role->second = {OwnerOf(table, frame), names_.Intern(table.FrameName(frame))};
@@ -33,9 +33,14 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
     known.cut |= frame == table.stacks[stack].frames.back() && names_[name].starts_with('[');
     if (owner > best) known.path.clear();
     best = std::max(best, owner);
+    if (owner != best && owner != Owner::kLibrary) continue;
+    if (owner == best && !known.libraries.empty()) {
+      called_back_.insert(known.path.back());
+      known.libraries.clear();
+    }
     // Recursion and overloads make one step.
-    if (owner == best && (known.path.empty() || known.path.back() != name))
-      known.path.push_back(name);
+    CallPath& steps = owner == best ? known.path : known.libraries;
+    if (steps.empty() || steps.back() != name) steps.push_back(name);
   }
   graph_.Add(known.path);
 }
@@ -49,6 +54,15 @@ CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
     path.insert(path.begin(), caller);
   }
   return path;
+}
+
+size_t CallPaths::GatewayLength(const CallPath& path) const {
+  size_t length = 0;
+  for (size_t index = 0; index < path.size(); ++index) {
+    if (called_back_.contains(path[index])) length = index + 1;
+    if (graph_.HasSeveralCallees(path[index])) break;
+  }
+  return length;
 }
 
 }  // namespace spanprof

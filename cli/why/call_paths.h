@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "cli/profile/stacks.h"
 #include "cli/why/frame_roles.h"
 
@@ -46,17 +47,30 @@ class CallPaths {
   // A stack without any method of the application keeps its library or else its JDK frames. One
   // that was cut at the root gets its callers back, as far as each has only one.
   [[nodiscard]] CallPath Of(const StackTable& table, StackId stack) const;
+  [[nodiscard]] Owner OwnerOfPath(const StackTable& table, StackId stack) const {
+    return paths_.at({&table, stack}).owner;
+  }
+  // The libraries' methods that the last of the application's is in.
+  [[nodiscard]] const CallPath& LibrariesBelow(const StackTable& table, StackId stack) const {
+    return paths_.at({&table, stack}).libraries;
+  }
+  // How many of a path's first methods only hand requests to a framework, as filters do.
+  [[nodiscard]] size_t GatewayLength(const CallPath& path) const;
   [[nodiscard]] const std::string& Name(NameId name) const { return names_[name]; }
   [[nodiscard]] const CallGraph& graph() const { return graph_; }
 
  private:
   struct Known {
     CallPath path;
+    CallPath libraries;
+    Owner owner = Owner::kNative;
     bool cut = false;
   };
 
   TextTable names_;
   CallGraph graph_;
+  // Those that were seen to call the application through a library.
+  absl::flat_hash_set<NameId> called_back_;
   absl::flat_hash_map<std::pair<const StackTable*, StackId>, Known> paths_;
 
   absl::flat_hash_map<std::pair<const StackTable*, FrameId>, std::pair<Owner, NameId>> frames_;

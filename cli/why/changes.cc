@@ -13,13 +13,37 @@
 namespace spanprof {
 namespace {
 
-std::vector<Difference> CausesOfChange(const std::array<RequestGroup, 2>& groups,
-                                       const CallPaths& paths, int64_t interval) {
+using GroupsByTag = std::map<std::optional<std::string_view>,
+                             std::pair<std::string_view, std::array<RequestGroup, 2>>>;
+
+double LeastChange(const std::array<RequestGroup, 2>& groups) {
   const double before = groups[0].ledger->mean();
   const double after = groups[1].ledger->mean();
-  const double least = std::max(std::abs(after - before) / 10, std::max(before, after) / 50);
-  std::vector<Difference> causes = Compare(groups, paths, least);
-  if (const double left = LeftUnexplained(groups, causes, least, interval); left != 0)
+  return std::max(std::abs(after - before) / 10, std::max(before, after) / 50);
+}
+
+// A tag may call a callee from one place only, while the others show that the callee has changed.
+Callees FindCalleesAcrossTags(const GroupsByTag& by_tag, const CallPaths& paths) {
+  std::array<Ledger, 2> all;
+  std::array<RequestGroup, 2> groups{};
+  size_t tags = 0;
+  for (const auto& [tag, found] : by_tag) {
+    const std::array<RequestGroup, 2>& of_tag = found.second;
+    if (of_tag[0].ledger == nullptr || of_tag[1].ledger == nullptr) continue;
+    ++tags;
+    for (size_t side = 0; side < 2; ++side) {
+      all[side].Merge(*of_tag[side].ledger);
+      groups[side] = {&all[side], of_tag[side].profile};
+    }
+  }
+  return tags < 2 ? Callees() : FindCalleesOfAllTags(groups, paths, LeastChange(groups));
+}
+
+std::vector<Difference> CausesOfChange(const std::array<RequestGroup, 2>& groups,
+                                       const CallPaths& paths, const Callees& shared) {
+  const double least = LeastChange(groups);
+  std::vector<Difference> causes = Compare(groups, paths, least, shared);
+  if (const double left = LeftUnexplained(groups, least); left != 0)
     causes.push_back(Unexplained(left));
   std::ranges::sort(causes, {}, [](const Difference& cause) {
     return std::tuple(-std::abs(cause.change()), cause.kind, std::string_view(cause.frame));
@@ -61,9 +85,7 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
   Changes changes;
   CallPaths paths;
   std::array<absl::flat_hash_map<TagId, TagLedgers>, 2> ledgers;
-  std::map<std::optional<std::string_view>,
-           std::pair<std::string_view, std::array<RequestGroup, 2>>>
-      by_tag;
+  GroupsByTag by_tag;
   const absl::flat_hash_set<std::string_view> chosen = ChooseTags(recordings, changes.notes);
   for (size_t side = 0; side < 2; ++side) {
     const Selection& selection = recordings[side].selection;
@@ -82,8 +104,7 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
       AddStacks(groups[side], paths);
     }
   }
-  const int64_t interval =
-      std::max(recordings[0].timeline.interval(), recordings[1].timeline.interval());
+  const Callees shared = FindCalleesAcrossTags(by_tag, paths);
   for (const auto& [tag, found] : by_tag) {
     const auto& [name, groups] = found;
     TagChange& change = changes.tags.emplace_back();
@@ -94,7 +115,7 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
       change.counts[side] = groups[side].ledger->count();
       change.means[side] = groups[side].ledger->mean();
     }
-    if (change.InBoth()) change.causes = CausesOfChange(groups, paths, interval);
+    if (change.InBoth()) change.causes = CausesOfChange(groups, paths, shared);
   }
   std::ranges::stable_sort(changes.tags, {},
                            [](const TagChange& change) { return -std::abs(change.change()); });

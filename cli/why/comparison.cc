@@ -3,43 +3,24 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
+#include "cli/why/typical_stack.h"
 
 namespace spanprof {
 namespace {
 
-// Chance goes this many standard deviations one way once in 10,000 times.
-constexpr double kLeastDeviations = 3.72;
-
-// One entry of a ledger, and the frame that it is charged to.
-struct Charge {
-  size_t side;
-  Ledger::Account account;
-  const Ledger::Entry* entry;
-  CallPath path;
-  size_t depth = 0;
-  size_t parting = 0;  // the depth before small differences were added up
-};
-
-struct Balance {
-  std::array<double, 2> time{};  // of all requests together
-  std::array<double, 2> samples{};
-  bool stands_alone = false;
-};
-
-template <typename Key>
-Key Heaviest(const std::map<Key, double>& weights) {
-  if (weights.empty()) return {};
-  return std::ranges::max_element(weights, {}, [](const auto& item) { return item.second; })->first;
-}
+// Where the callers are those of all tags, or nothing is compared, it takes more of them to show
+// that their callee is the cause.
+constexpr size_t kExtraCallers = 2;
 
 class Comparison {
  public:
-  Comparison(const std::array<RequestGroup, 2>& groups, const CallPaths& paths)
-      : groups_(groups), paths_(paths) {
+  Comparison(const std::array<RequestGroup, 2>& groups, const CallPaths& paths, double least)
+      : evidence_(groups), paths_(paths), least_(std::max(least, 1.0)) {
     for (size_t side = 0; side < groups.size(); ++side) {
       for (const auto& [account, entry] : groups[side].ledger->entries()) {
         // Whichever code these catch is not to blame.
@@ -55,13 +36,25 @@ class Comparison {
     FindPartings();
   }
 
-  std::vector<Difference> Run(double least) {
-    RollUp(least);
-    std::map<Key, std::vector<const Charge*>> members;
-    for (const Charge& charge : charges_) members[KeyOf(charge)].push_back(&charge);
+  [[nodiscard]] Callees FindShared(size_t extra_callers) const {
+    return FindSharedCallees(charges_, evidence_, paths_, least_ / 2, extra_callers);
+  }
+
+  std::vector<Difference> Run(Callees shared) {
+    shared.merge(FindShared(evidence_.has_base() ? 0 : kExtraCallers));
+    for (Charge& charge : charges_) {
+      charge.frame = SharedCalleeOf(charge, shared, evidence_, paths_);
+      if (charge.frame != 0) {
+        shared_frames_.insert(charge.frame);
+      } else if (!charge.path.empty()) {
+        charge.frame = charge.path[charge.depth];
+      }
+      members_[KeyOf(charge)].push_back(&charge);
+    }
+    RollUp();
     std::vector<Difference> differences;
-    for (const auto& [key, charges] : members) {
-      if (Matters(balances_[key], least / 2)) differences.push_back(Describe(key, charges));
+    for (const auto& [key, charges] : members_) {
+      if (evidence_.Matters(charges, least_ / 2)) differences.push_back(Describe(key, charges));
     }
     return differences;
   }
@@ -72,15 +65,11 @@ class Comparison {
     NameId name;
     std::string_view stop;
     auto operator<=>(const Key&) const = default;
-    template <typename Hash>
-    friend Hash AbslHashValue(Hash hash, const Key& key) {
-      return Hash::combine(std::move(hash), key.kind, key.name, key.stop);
-    }
   };
 
   static Key KeyOf(const Charge& charge) {
     return {.kind = charge.account.kind,
-            .name = charge.path.empty() ? 0 : charge.path[charge.depth],
+            .name = charge.frame,
             .stop = StopFrame(charge.account.kind, charge.account.exact)};
   }
 
@@ -89,8 +78,9 @@ class Comparison {
   void FindPartings() {
     std::array<absl::flat_hash_set<NameId>, 2> typical;
     for (const Charge& charge : charges_) {
-      if (charge.entry->typical)
-        typical[charge.side].insert(charge.path.begin(), charge.path.end());
+      if (charge.entry->typical || !evidence_.has_base())
+        typical[evidence_.has_base() ? charge.side : 0].insert(charge.path.begin(),
+                                                               charge.path.end());
     }
     for (const NameId name : typical[0]) {
       if (typical[1].empty() || typical[1].contains(name)) common_.insert(name);
@@ -98,68 +88,52 @@ class Comparison {
     for (Charge& charge : charges_) {
       const CallPath& path = charge.path;
       while (charge.depth < path.size() && common_.contains(path[charge.depth])) ++charge.depth;
-      if (path.empty() || charge.depth < path.size()) continue;
-      --charge.depth;
-      while (charge.depth > 0 && paths_.graph().HasSeveralCallers(path[charge.depth]))
+      charge.novel = charge.depth < path.size() && !common_.empty();
+      if (!path.empty() && charge.depth == path.size()) {
         --charge.depth;
-    }
-  }
-
-  void Book(const Charge& charge, double sign) {
-    Balance& balance = balances_[KeyOf(charge)];
-    balance.time[charge.side] += sign * charge.entry->time;
-    balance.samples[charge.side] += sign * charge.entry->samples;
-  }
-
-  // Deepest first, so that small differences meet in their common caller.
-  void RollUp(double least) {
-    size_t deepest = 0;
-    for (Charge& charge : charges_) {
+        while (charge.depth > 0 && IsHelper(path[charge.depth])) --charge.depth;
+      }
       charge.parting = charge.depth;
-      Book(charge, 1);
-      deepest = std::max(deepest, charge.depth);
     }
-    for (size_t depth = deepest; depth > 0; --depth) {
-      for (auto& [key, balance] : balances_) balance.stands_alone |= Matters(balance, least);
-      for (Charge& charge : charges_) {
-        if (charge.depth != depth || balances_[KeyOf(charge)].stands_alone) continue;
-        Book(charge, -1);
-        --charge.depth;
-        Book(charge, 1);
+  }
+
+  [[nodiscard]] bool IsHelper(NameId name) const {
+    return paths_.graph().HasSeveralCallers(name) || OnlyPassesTime(paths_.Name(name));
+  }
+
+  // Deepest first, so that small differences meet in their common caller. What even the outermost
+  // methods cannot claim meets under no name.
+  void RollUp() {
+    std::vector<std::vector<Charge*>> levels;
+    for (Charge& charge : charges_) {
+      if (charge.frame == 0 || shared_frames_.contains(charge.frame)) continue;
+      levels.resize(std::max(levels.size(), charge.depth + 1));
+      levels[charge.depth].push_back(&charge);
+    }
+    std::set<Key> standing;
+    for (size_t depth = levels.size(); depth-- > 0;) {
+      std::set<Key> keys;
+      for (const Charge* charge : levels[depth]) keys.insert(KeyOf(*charge));
+      for (const Key& key : keys) {
+        if (standing.contains(key) ||
+            evidence_.Matters(members_[key], depth == 0 ? least_ / 2 : least_)) {
+          standing.insert(key);
+        } else {
+          std::erase_if(members_[key], [&](const Charge* one) { return one->depth == depth; });
+        }
+      }
+      std::erase_if(levels[depth], [&](Charge* one) { return standing.contains(KeyOf(*one)); });
+      for (Charge* charge : levels[depth]) {
+        charge->frame = depth == 0 ? 0 : charge->path[--charge->depth];
+        members_[KeyOf(*charge)].push_back(charge);
+        if (depth > 0) levels[depth - 1].push_back(charge);
       }
     }
   }
 
-  [[nodiscard]] std::array<double, 2> PerRequest(const Balance& balance) const {
-    return {groups_[0].ledger->PerRequest(balance.time[0]),
-            groups_[1].ledger->PerRequest(balance.time[1])};
-  }
-
-  // The likelihood-ratio test of two Poisson counts. It is fair to groups that were sampled at
-  // different intervals, since each expects its share of samples at its own.
-  [[nodiscard]] bool Matters(const Balance& balance, double least) const {
-    const std::array<double, 2> time = PerRequest(balance);
-    const size_t larger = time[1] > time[0] ? 1 : 0;
-    if (std::abs(time[1] - time[0]) < least || balance.samples[larger] < kLeastSamples)
-      return false;
-    std::array<double, 2> exposure{};
-    for (size_t side = 0; side < 2; ++side) {
-      const size_t known = balance.samples[side] > 0.5 ? side : larger;
-      exposure[side] = static_cast<double>(groups_[side].ledger->count()) * balance.samples[known] /
-                       balance.time[known];
-    }
-    const double rate = (balance.samples[0] + balance.samples[1]) / (exposure[0] + exposure[1]);
-    double deviance = 0;
-    for (size_t side = 0; side < 2; ++side) {
-      if (const double seen = balance.samples[side]; seen > 1e-6)
-        deviance += 2 * seen * std::log(seen / (rate * exposure[side]));
-    }
-    return deviance >= kLeastDeviations * kLeastDeviations;
-  }
-
   // A method that only passes the call on takes no time in normal requests, so no sample shows that
   // they run it too. This steps over those, but not into a shared helper or, as a rule, the leaf.
-  [[nodiscard]] NameId SkipDispatchers(std::span<const Charge* const> charges) const {
+  [[nodiscard]] NameId SkipDispatchers(Charges charges) const {
     const CallGraph& graph = paths_.graph();
     const Charge& first = *charges[0];
     size_t steps = 0;
@@ -186,53 +160,51 @@ class Comparison {
     return first.path[first.depth + steps];
   }
 
-  Difference Describe(const Key& key, std::vector<const Charge*> charges) {
+  [[nodiscard]] Difference Describe(const Key& key, Charges charges) const {
     Difference difference;
     difference.kind = key.kind;
-    difference.time = PerRequest(balances_[key]);
-    difference.samples = balances_[key].samples;
+    difference.time = evidence_.PerRequest(charges);
+    difference.samples = Evidence::Samples(charges);
     const size_t side = difference.change() > 0 ? 1 : 0;
-    std::erase_if(charges, [&](const Charge* charge) { return charge->side != side; });
-    absl::flat_hash_set<uint64_t> requests;
-    std::map<StackId, double> stacks;
-    std::map<std::pair<StackId, ThreadId>, double> holders;
-    for (const Charge* charge : charges) {
-      const Ledger::Account& account = charge->account;
-      requests.insert(charge->entry->requests.begin(), charge->entry->requests.end());
-      stacks[account.stack] += charge->entry->time;
-      if (account.holder != 0)
-        holders[{account.holder_stack, account.holder}] += charge->entry->time;
-    }
-    difference.slow_requests = requests.size();
-    const Profile& profile = *groups_[side].profile;
-    if (key.name != 0) {
-      difference.frame = paths_.Name(SkipDispatchers(charges));
-      difference.stack = NamedStack(profile.stacks, Heaviest(stacks));
+    const Profile& profile = *evidence_.group(side).profile;
+    difference.slow_requests = TimesOf(charges, side).size();
+    std::vector<const Charge*> own(charges.begin(), charges.end());
+    std::erase_if(own, [&](const Charge* charge) { return charge->side != side; });
+    if (shared_frames_.contains(key.name)) {
+      difference.frame = paths_.Name(key.name);
+      difference.callers = CallersOf(key.name, charges, evidence_, paths_);
     } else {
-      difference.frame = Marker(key);
-      difference.stack = NamedStack(difference.frame);
+      difference.frame = key.name != 0 ? paths_.Name(SkipDispatchers(own)) : Marker(key, own);
     }
-    if (!holders.empty() && holders.rbegin()->first.first != 0)
-      std::erase_if(holders, [](const auto& item) { return item.first.first == 0; });
-    if (const auto [stack, thread] = Heaviest(holders); thread != 0) {
-      difference.holder_thread = profile.threads[thread].name;
-      difference.holder_frame = OwnFrameName(profile.stacks, stack);
-      difference.holder = NamedStack(profile.stacks, stack);
+    difference.stack =
+        key.name != 0
+            ? NamedStack(profile.stacks, TypicalCharge(charges, side, evidence_)->account.stack)
+            : NamedStack(difference.frame);
+    if (key.kind != TimeKind::kLock) return difference;
+    if (const Charge* holding = TypicalHolding(charges, side, evidence_)) {
+      difference.holder_thread = profile.threads[holding->account.holder].name;
+      difference.holder_frame = NameOrNone(profile.stacks, holding->account.holder_method);
+      difference.holder = NamedStack(profile.stacks, holding->account.holder_stack);
     }
     return difference;
   }
 
-  static std::string_view Marker(const Key& key) {
+  static std::string_view Marker(const Key& key, Charges charges) {
     if (!key.stop.empty()) return key.stop;
     if (key.kind == TimeKind::kInactive) return "[inactive]";
-    return key.kind == TimeKind::kRunnable ? "[waiting_for_cpu]" : kNoStackName;
+    if (key.kind == TimeKind::kRunnable) return "[waiting_for_cpu]";
+    return std::ranges::all_of(charges, [](const Charge* one) { return one->path.empty(); })
+               ? kNoStackName
+               : kManyMethodsFrame;
   }
 
-  std::array<RequestGroup, 2> groups_;
+  Evidence evidence_;
   const CallPaths& paths_;
+  double least_;
   std::vector<Charge> charges_;
   absl::flat_hash_set<NameId> common_;
-  absl::flat_hash_map<Key, Balance> balances_;
+  absl::flat_hash_set<NameId> shared_frames_;
+  std::map<Key, std::vector<const Charge*>> members_;
 };
 
 }  // namespace
@@ -251,24 +223,40 @@ void AddStacks(const RequestGroup& group, CallPaths& paths) {
 }
 
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                                double least) {
-  return Comparison(groups, paths).Run(std::max(least, 1.0));
+                                double least, const Callees& shared) {
+  return Comparison(groups, paths, least).Run(shared);
 }
 
-double LeftUnexplained(const std::array<RequestGroup, 2>& groups,
-                       std::span<const Difference> differences, double least, int64_t interval) {
+Callees FindCalleesOfAllTags(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
+                             double least) {
+  return Comparison(groups, paths, least).FindShared(kExtraCallers);
+}
+
+std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths& paths) {
+  const Ledger nothing;
+  const std::array<RequestGroup, 2> groups = {{{&nothing, group.profile}, group}};
+  const double least = group.ledger->mean() / 10;
+  std::vector<Difference> parts = Compare(groups, paths, least);
+  if (const double left = LeftUnexplained(groups, least); left > 0)
+    parts.push_back(Unexplained(left));
+  std::ranges::sort(parts, {}, [](const Difference& part) {
+    return std::tuple(-part.change(), part.kind, std::string_view(part.frame));
+  });
+  return parts;
+}
+
+double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least) {
   const double change = groups[1].ledger->mean() - groups[0].ledger->mean();
-  double left = change;
-  for (const Difference& difference : differences) left -= difference.change();
-  const auto step = static_cast<double>(interval);
+  const double left = groups[1].ledger->Unaccounted() - groups[0].ledger->Unaccounted();
   double variance = 0;
   for (const RequestGroup& group : groups) {
     // A stretch of time gets its due number of samples, give or take one.
-    variance += group.ledger->PerRequest(step * std::min(group.ledger->mean(), step / 2));
+    const double grain = group.ledger->Grain(TimeKind::kWait);
+    variance += group.ledger->PerRequest(grain * std::min(group.ledger->mean(), grain / 2));
   }
-  const auto requests = static_cast<double>(groups[change > 0 ? 1 : 0].ledger->count());
-  const double noise =
-      std::max(kLeastDeviations * std::sqrt(variance), kLeastSamples * step / requests);
+  const Ledger& more = *groups[change > 0 ? 1 : 0].ledger;
+  const double noise = std::max(kLeastDeviations * std::sqrt(variance),
+                                more.PerRequest(kLeastSamples * more.Grain(TimeKind::kWait)));
   return left * change > 0 && std::abs(left) >= std::max(least, noise) ? left : 0;
 }
 

@@ -6,18 +6,15 @@
 #include <vector>
 
 #include "cli/why/call_paths.h"
+#include "cli/why/evidence.h"
 #include "cli/why/ledger.h"
 #include "cli/why/named_stack.h"
+#include "cli/why/shared_callees.h"
 
 namespace spanprof {
 
-// Fewer samples than this prove nothing.
-inline constexpr double kLeastSamples = 5;
-
-struct RequestGroup {
-  const Ledger* ledger;
-  const Profile* profile;
-};
+// The frame of time that is spread too thinly to name a method.
+inline constexpr std::string_view kManyMethodsFrame = "[many_methods]";
 
 // One kind of time under one frame. Index 0 is the base group, and 1 the other.
 struct Difference {
@@ -27,8 +24,9 @@ struct Difference {
   std::string frame;
   std::array<double, 2> time{};  // per request
   std::array<double, 2> samples{};
-  uint64_t slow_requests = 0;
+  std::vector<Caller> callers;  // only if the frame is one callee of many
   // From the group that has more of it.
+  uint64_t slow_requests = 0;  // those that it was seen in
   NamedStack stack;
   std::string holder_thread;
   std::string holder_frame;
@@ -42,12 +40,19 @@ void AddStacks(const RequestGroup& group, CallPaths& paths);
 
 // The differences that chance does not explain, in either direction. One of less than `least` per
 // request is added to its caller's, and left out if all together stay under half of that.
+// `shared` are named in place of their callers, beside those that these groups show to be shared.
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                                double least);
+                                double least, const Callees& shared = {});
 
-// The part of the change in the mean that `differences` leave, with the same sign. 0 unless it is
-// at least `least`, and too much to have gone unsampled by chance.
-double LeftUnexplained(const std::array<RequestGroup, 2>& groups,
-                       std::span<const Difference> differences, double least, int64_t interval);
+// For Compare(), from groups that hold the requests of all tags.
+Callees FindCalleesOfAllTags(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
+                             double least);
+
+// Where one group's time goes, the largest first, as time[1]. One request is enough.
+std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths& paths);
+
+// The change in the time that has no samples, if it has the sign of the change in the mean. 0
+// unless it is at least `least`, and too much to have gone unsampled by chance.
+double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least);
 
 }  // namespace spanprof

@@ -103,9 +103,7 @@ class Explainer {
     std::vector<Difference> differences = Compare(groups, paths_, gap * kLeastShare);
     std::erase_if(differences, [](const Difference& one) { return one.change() <= 0; });
     DropTickEchoes(differences);
-    if (const double left =
-            LeftUnexplained(groups, differences, gap * kLeastShare, timeline_.interval());
-        left > 0) {
+    if (const double left = LeftUnexplained(groups, gap * kLeastShare); left > 0) {
       differences.push_back(Unexplained(left));
     }
     for (Difference& difference : differences) {

@@ -1,50 +1,137 @@
 #include "cli/why/ledger.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "cli/profile/parallel.h"
 
 namespace spanprof {
+namespace {
 
-void Ledger::Add(uint64_t request, int64_t duration, Pace pace, std::span<const Slice> slices) {
+void ScaleEntry(Ledger::Entry& entry, double scale) {
+  entry.time *= scale;
+  entry.samples *= scale;
+  for (Ledger::Share& share : entry.shares) share.time *= static_cast<float>(scale);
+}
+
+// A span that was kept only for holding a sample stands for the like ones that held none.
+double StandsFor(const Span& span, std::span<const Slice> slices) {
+  if (slices.size() != 1 || slices[0].samples != slices[0].stride || span.duration() <= 0) return 1;
+  return std::max(static_cast<double>(slices[0].weight) / static_cast<double>(span.duration()),
+                  1.0);
+}
+
+}  // namespace
+
+void Ledger::Add(const Request& request, std::span<const Slice> slices) {
+  const auto duration = static_cast<double>(request.duration);
   ++count_;
-  duration_ += static_cast<double>(duration);
+  requests_ += request.stands_for;
+  duration_ += duration * request.stands_for;
+  is_slow_ |= request.pace == Pace::kSlow;
+  bool stopped = false;
   for (const Slice& slice : slices) {
-    Entry& entry =
-        entries_[{slice.kind, slice.stack, slice.holder, slice.holder_stack, slice.samples == 0}];
-    entry.time += static_cast<double>(slice.weight);
+    const bool exact = slice.samples == 0;
+    Entry& entry = entries_[{slice.kind, slice.stack, slice.holder, slice.holder_stack,
+                             slice.holder_method, exact, slice.stride > 1}];
+    const auto weight = static_cast<double>(slice.weight);
+    entry.time += weight;
     entry.samples += slice.samples;
-    entry.typical |= pace == Pace::kTypical;
-    if (pace == Pace::kSlow && (entry.requests.empty() || entry.requests.back() != request))
-      entry.requests.push_back(request);
+    entry.typical |= request.pace == Pace::kTypical;
+    if (entry.shares.empty() || entry.shares.back().request != request.id)
+      entry.shares.push_back({request.id, 0, static_cast<float>(duration)});
+    entry.shares.back().time += static_cast<float>(weight);
+    if (slice.stride > 1) thinned_variance_ += weight * static_cast<double>(slice.grain());
+    stopped |= exact && !slice.stop().empty();
   }
+  if (stopped) return;
+  ++unstopped_count_;
+  unstopped_logs_ += std::log1p(duration);
 }
 
 void Ledger::Merge(const Ledger& other) {
   count_ += other.count_;
+  requests_ += other.requests_;
   duration_ += other.duration_;
+  is_slow_ |= other.is_slow_;
+  unstopped_count_ += other.unstopped_count_;
+  unstopped_logs_ += other.unstopped_logs_;
+  thinned_variance_ += other.thinned_variance_;
+  interval_ = std::max(interval_, other.interval_);
+  wait_grain_ = std::max(wait_grain_, other.wait_grain_);
   for (const auto& [account, part] : other.entries_) {
     Entry& entry = entries_[account];
     entry.time += part.time;
     entry.samples += part.samples;
     entry.typical |= part.typical;
-    entry.requests.insert(entry.requests.end(), part.requests.begin(), part.requests.end());
+    entry.shares.insert(entry.shares.end(), part.shares.begin(), part.shares.end());
   }
 }
 
-void Ledger::Close(int64_t interval) {
+// The geometric mean, which a long tail hardly moves.
+std::optional<double> Ledger::UnstoppedDuration() const {
+  if (unstopped_count_ == 0) return std::nullopt;
+  return std::expm1(unstopped_logs_ / static_cast<double>(unstopped_count_));
+}
+
+// Thinned samples seldom show that a request slept through a stop. But the stop cannot have cost it
+// more than it took longer than usual. Gives the time that this takes from the stops.
+double Ledger::BoundStops(double unstopped) {
+  double freed = 0;
+  for (auto& [account, entry] : entries_) {
+    if (!account.exact || StopFrame(account.kind, true).empty()) continue;
+    for (Share& share : entry.shares) {
+      const float cost =
+          std::clamp(share.duration - static_cast<float>(unstopped), 0.0F, share.time);
+      freed += share.time - cost;
+      entry.time -= share.time - cost;
+      share.time = cost;
+    }
+    entry.time = std::max(entry.time, 0.0);
+    std::erase_if(entry.shares, [](const Share& share) { return share.time == 0; });
+  }
+  return freed;
+}
+
+// The durations are exact, so what the samples add up to beyond or short of them is their error.
+// It is taken from the samples in proportion to their variance. A shortfall is made up only where
+// thinning explains it. Fitting each request instead would lose time on average.
+void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
+  constexpr double kMostDeviations = 3;
+  const double freed = timeline.is_thinned() && unstopped ? BoundStops(*unstopped) : 0;
   double exact = 0;
   double sampled = 0;
-  for (const auto& [account, entry] : entries_) (account.exact ? exact : sampled) += entry.time;
-  const double scale = std::clamp((duration_ - exact) / std::max(sampled, 1.0), 0.0, 1.0);
-  for (auto& [account, entry] : entries_) {
-    if (account.exact) {
-      entry.samples = entry.time / static_cast<double>(interval);
-    } else {
-      entry.time *= scale;
-      entry.samples *= scale;
-    }
+  double thinned = 0;
+  double waits = 0;
+  for (const auto& [account, entry] : entries_) {
+    (account.thinned ? thinned : account.exact ? exact : sampled) += entry.time;
+    if (account.thinned || (!account.exact && account.kind != TimeKind::kCpu)) waits += entry.time;
   }
+  interval_ = static_cast<double>(timeline.interval());
+  wait_grain_ = waits == 0 ? timeline.wait_grain()
+                           : (thinned_variance_ + ((waits - thinned) * interval_)) / waits;
+
+  const double missing = duration_ - exact - sampled - thinned;
+  double fitted = thinned;
+  if (thinned > 0 && missing < 0) {
+    fitted += missing * thinned_variance_ / (thinned_variance_ + (sampled * interval_));
+    fitted = std::clamp(fitted, 0.0, std::max(duration_ - exact, 0.0));
+  } else if (thinned > 0 && timeline.is_thinned()) {
+    const double noise = std::sqrt(thinned_variance_ * (thinned + missing) / thinned);
+    fitted += missing - freed <= kMostDeviations * noise ? missing : freed;
+  }
+  const double scale = std::clamp((duration_ - exact - fitted) / std::max(sampled, 1.0), 0.0, 1.0);
+  for (auto& [account, entry] : entries_) {
+    if (account.exact) entry.samples = entry.time / interval_;
+    if (account.thinned || !account.exact)
+      ScaleEntry(entry, account.thinned ? fitted / thinned : scale);
+  }
+}
+
+double Ledger::Unaccounted() const {
+  double left = duration_;
+  for (const auto& [account, entry] : entries_) left -= entry.time;
+  return PerRequest(left);
 }
 
 absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
@@ -53,6 +140,7 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
   PerWorker<absl::flat_hash_map<TagId, TagLedgers>> parts;
   PerWorker<uint64_t> requests;
   const size_t workers = WorkerCount();
+  const absl::flat_hash_set<TagId>& sampled_tags = timeline.profile().sampled_tags;
   spans([&](size_t worker, std::span<const Span> batch) {
     std::vector<Slice> slices;
     for (const Span& span : batch) {
@@ -61,7 +149,11 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
       timeline.Within(span, slices);
       TagLedgers& ledgers = parts[worker][span.tag];
       (pace == Pace::kSlow ? ledgers.slow : ledgers.normal)
-          .Add((++requests[worker] * workers) + worker, span.duration(), pace, slices);
+          .Add({.id = (++requests[worker] * workers) + worker,
+                .duration = span.duration(),
+                .pace = pace,
+                .stands_for = sampled_tags.contains(span.tag) ? StandsFor(span, slices) : 1},
+               slices);
     }
   });
   absl::flat_hash_map<TagId, TagLedgers> all = std::move(parts[0]);
@@ -72,8 +164,9 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
     }
   }
   for (auto& [tag, ledgers] : all) {
-    ledgers.normal.Close(timeline.interval());
-    ledgers.slow.Close(timeline.interval());
+    const std::optional<double> unstopped = ledgers.normal.UnstoppedDuration();
+    ledgers.normal.Close(timeline, unstopped);
+    ledgers.slow.Close(timeline, unstopped);
   }
   return all;
 }

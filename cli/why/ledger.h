@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -21,40 +22,72 @@ class Ledger {
     StackId stack;
     ThreadId holder;
     StackId holder_stack;
+    MethodId holder_method;
     bool exact;
+    bool thinned;
 
     auto operator<=>(const Account&) const = default;
     template <typename H>
     friend H AbslHashValue(H hash, const Account& account) {
       return H::combine(std::move(hash), account.kind, account.stack, account.holder,
-                        account.holder_stack, account.exact);
+                        account.holder_stack, account.exact, account.thinned);
     }
+  };
+  // What one request has of an account.
+  struct Share {
+    uint64_t request;
+    float time;
+    float duration;  // of the request
   };
   struct Entry {
     double time = 0;
     double samples = 0;
-    bool typical = false;            // seen in a typical request
-    std::vector<uint64_t> requests;  // the slow ones that it was seen in
+    bool typical = false;  // seen in a typical request
+    std::vector<Share> shares;
+  };
+  struct Request {
+    uint64_t id;
+    int64_t duration;
+    Pace pace;
+    double stands_for = 1;  // more where others like it were not recorded
   };
 
   // `slices` may come from several threads.
-  void Add(uint64_t request, int64_t duration, Pace pace, std::span<const Slice> slices);
+  void Add(const Request& request, std::span<const Slice> slices);
   void Merge(const Ledger& other);
-  // Scales samples down if they stand for more time than the requests took, as those of spans that
-  // were kept for holding a sample do. Capping each request instead would lose time on average.
-  // Also counts exact waits as the samples that they are worth.
-  void Close(int64_t interval);
+  // Fits the samples to the time that the requests took, and counts exact waits as the samples that
+  // they are worth. `unstopped` is UnstoppedDuration() of the tag's normal requests.
+  void Close(const Timeline& timeline, std::optional<double> unstopped);
+
+  // The typical duration of the requests that met no stop, if there are any.
+  [[nodiscard]] std::optional<double> UnstoppedDuration() const;
 
   [[nodiscard]] uint64_t count() const { return count_; }
+  // With those that the recorded ones stand for.
+  [[nodiscard]] double requests() const { return requests_; }
+  [[nodiscard]] bool is_slow() const { return is_slow_; }
   [[nodiscard]] double mean() const { return PerRequest(duration_); }
-  [[nodiscard]] double PerRequest(double time) const {
-    return count_ == 0 ? 0 : time / static_cast<double>(count_);
+  [[nodiscard]] double PerRequest(double time) const { return count_ == 0 ? 0 : time / requests_; }
+  // Per request, the time that no entry accounts for.
+  [[nodiscard]] double Unaccounted() const;
+  // The time that one look at a thread typically stands for. Only waits are thinned.
+  [[nodiscard]] double Grain(TimeKind kind) const {
+    return kind == TimeKind::kCpu ? interval_ : wait_grain_;
   }
   [[nodiscard]] const absl::flat_hash_map<Account, Entry>& entries() const { return entries_; }
 
  private:
+  double BoundStops(double unstopped);
+
   uint64_t count_ = 0;
+  double requests_ = 0;
   double duration_ = 0;
+  bool is_slow_ = false;
+  uint64_t unstopped_count_ = 0;
+  double unstopped_logs_ = 0;
+  double thinned_variance_ = 0;
+  double interval_ = 0;
+  double wait_grain_ = 0;
   absl::flat_hash_map<Account, Entry> entries_;
 };
 

@@ -2,18 +2,34 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
+
+#include "cli/profile/parallel.h"
 
 namespace spanprof {
 namespace {
 
-// By process, in order.
+// By process, in order. Only within the sampler's delays, since there may be millions of spans.
 std::map<size_t, std::vector<int64_t>> TimesSeenRunning(const Profile& profile) {
+  const auto& delays = profile.activity.sampler_delays_by_process;
   std::map<size_t, std::vector<int64_t>> times;
-  if (profile.activity.sampler_delays_by_process.empty()) return times;
+  if (delays.empty()) return times;
+  PerWorker<std::vector<std::pair<size_t, int64_t>>> seen;
+  const auto note = [&](size_t worker, ThreadId thread, int64_t time) {
+    const auto found = delays.find(profile.threads.ProcessOf(thread));
+    if (thread == 0 || found == delays.end()) return;
+    const auto delay = std::ranges::upper_bound(found->second, time, {}, &Interval::end);
+    if (delay != found->second.end() && delay->start < time)
+      seen[worker].emplace_back(found->first, time);
+  };
   for (const Observation& one : profile.activity.observations) {
-    if (one.seen == Seen::kOnCpu || one.seen == Seen::kRunning)
-      times[profile.threads.ProcessOf(one.thread)].push_back(one.start);
+    if (one.seen == Seen::kOnCpu || one.seen == Seen::kRunning) note(0, one.thread, one.start);
   }
+  ReadProgress progress;
+  profile.spans->ForEach(progress, [&](size_t worker, std::span<const Span> spans) {
+    for (const Span& span : spans) note(worker, span.thread, span.end);
+  });
+  for (const auto& [process, time] : std::move(seen).Concatenate()) times[process].push_back(time);
   for (auto& [process, of_process] : times) std::ranges::sort(of_process);
   return times;
 }
@@ -37,8 +53,8 @@ void AddOutsidePauses(Interval frozen, std::span<const Interval> pauses, std::ve
 
 }  // namespace
 
-// A late sampler may be the only thread that went without a CPU. CPU samples do not depend on it,
-// so the process was frozen only where they are missing too.
+// A late sampler may be the only thread that went without a CPU. CPU samples and the ends of spans
+// do not depend on it, so the process was frozen only where they are missing too.
 std::map<size_t, std::vector<Stop>> FindStops(const Profile& profile) {
   constexpr int64_t kShortestFreeze = 20'000'000;
   const Activity& activity = profile.activity;

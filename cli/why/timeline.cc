@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "cli/why/frame_roles.h"
 #include "cli/why/legs.h"
+#include "cli/why/stop_cost.h"
 
 namespace spanprof {
 namespace {
@@ -22,7 +23,7 @@ std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
   if (slice.samples <= 1) {
     slice.start = std::max(slice.start, from);
     slice.end = std::min(slice.end, last);
-    if (slice.samples == 0) slice.weight = slice.end - slice.start;
+    if (slice.samples == 0) slice.weight = (slice.end - slice.start) * slice.stride;
     return slice.weight > 0 ? std::optional(slice) : std::nullopt;
   }
   const double step = static_cast<double>(slice.end - slice.start) / (slice.samples - 1);
@@ -49,21 +50,14 @@ void CutAround(const Slice& slice, Interval bounds, std::span<const Interval> ho
   if (const auto part = Cut(slice, bounds.start, bounds.end, true)) out.push_back(*part);
 }
 
-// A pause costs nothing to a thread that was waiting anyway, and still is once the pause is over.
-// A single sample does not prove that: the thread may have run and begun a like wait.
-bool SleptThrough(const Interval& pause, std::span<const Slice> slices, int64_t interval) {
-  constexpr int64_t kTimeToWake = 3'000'000;
-  const auto goes_on = [&](const Slice& slice) {
-    return slice.samples != 1 && !slice.stopped && slice.end > pause.end + kTimeToWake &&
-           (slice.kind == TimeKind::kWait || slice.kind == TimeKind::kIo ||
-            slice.kind == TimeKind::kLock);
-  };
-  const auto next = std::ranges::upper_bound(slices, pause.end, {}, &Slice::start);
-  if (next == slices.begin()) return false;
-  const Slice& before = next[-1];
-  return goes_on(before) ||
-         (next != slices.end() && goes_on(*next) && next->samples != 0 &&
-          next->stack == before.stack && next->start - pause.end <= 2 * interval);
+// A batch stands for one step more than lies between its first sample and its last.
+uint32_t StrideOf(const Observation& batch) {
+  if (batch.samples <= 1 || batch.seen == Seen::kOnCpu) return 1;
+  const int64_t interval = std::max<int64_t>(batch.weight / batch.samples, 1);
+  const int64_t step = batch.weight - (batch.end - batch.start);
+  // The sampler's uneven steps add up over a long batch.
+  if (step < batch.weight / 20) return 1;
+  return std::clamp<int64_t>((step + (interval / 4)) / interval, 1, batch.samples);
 }
 
 // A span that took much less than a freeze shows that the process did run.
@@ -113,6 +107,7 @@ std::string_view CauseMeaning(TimeKind kind, std::string_view frame) {
 Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keeps)
     : profile_(profile),
       stops_(FindStops(profile)),
+      holder_frames_(profile),
       interval_(std::max(profile.activity.cpu_interval, profile.activity.wall_interval)) {
   if (interval_ == 0) interval_ = kUsualInterval;
   const std::vector<Observation>& observations = profile.activity.observations;
@@ -138,6 +133,7 @@ Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keep
                          .end = one.end,
                          .weight = one.weight,
                          .samples = one.samples,
+                         .stride = StrideOf(one),
                          .thread = one.thread,
                          .stack = one.stack,
                          .kind = kind_of(one),
@@ -145,14 +141,15 @@ Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keep
   }
   AddThread(of_thread);
   Index();
-  for (Slice& slice : slices_) {
-    if (slice.kind == TimeKind::kLock) FindHolder(slice);
-  }
+  FindHolders();
+  MeasureThinning();
   if (std::erase_if(slices_, [&](const Slice& slice) { return !keeps(slice.stack); }) != 0) Index();
 }
 
-// A wait that was timed exactly takes the place of the samples in it.
+// A wait that was timed exactly takes the place of the samples in it. Its copies stand for waits
+// that have no event, so they count only where those have no samples either.
 void Timeline::AddThread(std::span<const Slice> slices) {
+  constexpr uint32_t kMostCopies = 1 << 16;
   const size_t first = slices_.size();
   std::vector<Interval> timed;
   for (const Slice& slice : slices) {
@@ -160,6 +157,12 @@ void Timeline::AddThread(std::span<const Slice> slices) {
     if (const auto rest = Cut(slice, timed.empty() ? 0 : timed.back().end, jfr::kMaxNanos, true)) {
       timed.push_back({rest->start, rest->end});
       slices_.push_back(*rest);
+    } else if (profile_.activity.wall_interval == 0 && !timed.empty()) {
+      Slice& last = slices_.back();
+      if (last.start != slice.start || last.end != slice.end || last.stride == kMostCopies)
+        continue;
+      last.weight += slice.end - slice.start;
+      ++last.stride;
     }
   }
   for (const Slice& slice : slices) {
@@ -185,6 +188,32 @@ std::span<const Slice> Timeline::Near(ThreadId thread, int64_t from, int64_t to)
   size_t end = begin;
   while (end < limit && slices_[end].start <= to) ++end;
   return std::span(slices_).subspan(begin, end - begin);
+}
+
+void Timeline::MeasureThinning() {
+  double all = 0;
+  double thinned = 0;
+  double grains = 0;
+  for (const Slice& slice : slices_) {
+    if (slice.kind == TimeKind::kCpu || (slice.samples == 0 && slice.stride == 1)) continue;
+    const auto weight = static_cast<double>(slice.weight);
+    all += weight;
+    thinned += slice.stride > 1 ? weight : 0;
+    grains += weight * static_cast<double>(slice.grain());
+  }
+  is_thinned_ = thinned > all / 4;
+  wait_grain_ = std::max(grains / std::max(all, 1.0), static_cast<double>(interval_));
+}
+
+void Timeline::FindHolders() {
+  absl::flat_hash_map<std::pair<StackId, StackId>, MethodId> methods;
+  for (Slice& slice : slices_) {
+    if (slice.kind != TimeKind::kLock) continue;
+    FindHolder(slice);
+    const auto [entry, added] = methods.try_emplace({slice.holder_stack, slice.stack});
+    if (added) entry->second = holder_frames_.Find(slice.holder_stack, slice.stack);
+    slice.holder_method = entry->second;
+  }
 }
 
 // The thread that held the lock for most of the wait, and what it mostly did meanwhile.
@@ -242,9 +271,20 @@ void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
       if (!stop->is_gc_pause && !Outlasts(span, stop->time)) continue;
       const Interval& hole = holes.emplace_back(
           Interval{std::max(stop->time.start, span.start), std::min(stop->time.end, span.end)});
-      out.push_back({.start = hole.start,
+      int64_t held_from = hole.start;
+      if (const auto [wait, until] = FindWaitInStop(*stop, near, *this);
+          wait != nullptr && until > hole.start) {
+        held_from = std::min(until, hole.end);
+        Slice& rest = out.emplace_back(*wait);
+        rest.start = hole.start;
+        rest.end = held_from;
+        rest.weight = rest.end - rest.start;
+        rest.samples = std::max<int64_t>(rest.weight / interval_, 1);
+      }
+      if (held_from == hole.end) continue;
+      out.push_back({.start = held_from,
                      .end = hole.end,
-                     .weight = hole.end - hole.start,
+                     .weight = hole.end - held_from,
                      .thread = span.thread,
                      .kind = stop->is_gc_pause ? TimeKind::kGc : TimeKind::kRunnable});
     }

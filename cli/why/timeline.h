@@ -4,12 +4,14 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "cli/profile/profile.h"
 #include "cli/profile/thread_index.h"
+#include "cli/why/holder_frames.h"
 #include "cli/why/stops.h"
 
 namespace spanprof {
@@ -33,16 +35,21 @@ std::string_view CauseMeaning(TimeKind kind, std::string_view frame);
 struct Slice {
   // One of the frames above, or empty.
   [[nodiscard]] std::string_view stop() const { return StopFrame(kind, samples == 0); }
+  // The time that one look at the thread stands for.
+  [[nodiscard]] int64_t grain() const { return samples == 0 ? weight : weight / samples * stride; }
 
   int64_t start = 0;
   int64_t end = 0;       // the same as `start` for a single sample
   int64_t weight = 0;    // the time that it stands for
   uint32_t samples = 0;  // 0 if it was timed exactly
+  // Above 1 if it was thinned: it stands for that many times what was seen, also in other requests.
+  uint32_t stride = 1;
   ThreadId thread = 0;
   StackId stack = 0;  // 0 for a Stop
   // For a lock, who held it and what they were doing; 0 if unknown.
   ThreadId holder = 0;
   StackId holder_stack = 0;
+  MethodId holder_method = 0;
   TimeKind kind = TimeKind::kUnexplained;
   bool stopped = false;  // by the JVM, and in no blocking call
 };
@@ -55,7 +62,7 @@ class Timeline {
 
   // Replaces `out` with the span's time, cut to its bounds and in order of start. Stops are
   // there if they held the thread up, in place of the samples taken during them. Each sample
-  // stands for a whole interval, so the weights match the duration only on average. For a
+  // stands for an interval or more, so the weights match the duration only on average. For a
   // traced request, each moment is that of one thread; see LegsOf().
   void Within(const Span& span, std::vector<Slice>& out) const;
 
@@ -66,6 +73,15 @@ class Timeline {
   [[nodiscard]] const Profile& profile() const { return profile_; }
   // The longest sampling interval; the usual one if the recording names none.
   [[nodiscard]] int64_t interval() const { return interval_; }
+  // Whether much of the waiting is known only from thinned samples.
+  [[nodiscard]] bool is_thinned() const { return is_thinned_; }
+  // The time that one look at a waiting thread stands for, on average over that time.
+  [[nodiscard]] double wait_grain() const { return wait_grain_; }
+
+  // The method of a holder's stack that has the lock which `waiter` waits for; empty if unknown.
+  [[nodiscard]] std::string HolderFrameName(StackId holder, StackId waiter) const {
+    return NameOrNone(profile_.stacks, holder_frames_.Find(holder, waiter));
+  }
 
  private:
   // From the first that reaches `from` to the last that starts by `to`.
@@ -73,11 +89,16 @@ class Timeline {
   void AppendOfThread(const Span& span, std::vector<Slice>& out) const;
   void AddThread(std::span<const Slice> slices);
   void Index();
+  void FindHolders();
   void FindHolder(Slice& wait) const;
+  void MeasureThinning();
 
   const Profile& profile_;
   const std::map<size_t, std::vector<Stop>> stops_;
+  const HolderFrames holder_frames_;
   int64_t interval_ = 0;
+  bool is_thinned_ = false;
+  double wait_grain_ = 0;
   std::vector<Slice> slices_;
   std::vector<int64_t> reach_;  // by slice: the latest end so far on its thread
   ThreadIndex by_thread_;

@@ -1,0 +1,68 @@
+// Whether two groups of requests differ in some of their time by more than chance.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "cli/why/call_paths.h"
+#include "cli/why/ledger.h"
+
+namespace spanprof {
+
+// Fewer samples than this prove nothing.
+inline constexpr double kLeastSamples = 5;
+// Chance goes this many standard deviations one way once in 10,000 times.
+inline constexpr double kLeastDeviations = 3.72;
+
+struct RequestGroup {
+  const Ledger* ledger;
+  const Profile* profile;
+};
+
+// One entry of a ledger, and the frame that it is charged to.
+struct Charge {
+  size_t side;
+  Ledger::Account account;
+  const Ledger::Entry* entry;
+  CallPath path;
+  size_t depth = 0;
+  size_t parting = 0;  // the depth before small differences were added up
+  bool novel = false;  // typical requests were never seen in the method at `parting`
+  NameId frame = 0;
+};
+using Charges = std::span<const Charge* const>;
+
+// Time by request.
+using RequestTimes = absl::flat_hash_map<uint64_t, double>;
+RequestTimes TimesOf(Charges charges, size_t side);
+
+// The unit is the request: the samples of one long wait are one piece of evidence, not many.
+// Index 0 is the base group. If that is empty, any time with enough samples counts.
+class Evidence {
+ public:
+  explicit Evidence(const std::array<RequestGroup, 2>& groups) : groups_(groups) {}
+
+  [[nodiscard]] const RequestGroup& group(size_t side) const { return groups_[side]; }
+  [[nodiscard]] bool has_base() const { return groups_[0].ledger->count() != 0; }
+
+  [[nodiscard]] std::array<double, 2> PerRequest(Charges charges) const;
+  [[nodiscard]] double Change(Charges charges) const;
+  [[nodiscard]] static std::array<double, 2> Samples(Charges charges);
+
+  // Whether the change is beyond chance, and either at least `least` per request or most of the
+  // delay of many slow requests.
+  [[nodiscard]] bool Matters(Charges charges, double least) const;
+
+  // The lowest cap on each request's time under which the change still is beyond chance.
+  [[nodiscard]] std::optional<double> ProvingCap(Charges charges) const;
+
+ private:
+  [[nodiscard]] bool DelaysMany(Charges charges, double usual) const;
+
+  std::array<RequestGroup, 2> groups_;
+};
+
+}  // namespace spanprof

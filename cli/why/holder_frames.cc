@@ -1,0 +1,90 @@
+#include "cli/why/holder_frames.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "absl/strings/ascii.h"
+#include "cli/why/frame_roles.h"
+
+namespace spanprof {
+namespace {
+
+// Leaf first.
+std::vector<MethodId> MethodsOwnedBy(const StackTable& table, StackId stack, Owner least) {
+  std::vector<MethodId> methods;
+  for (const FrameId frame : table.stacks[stack].frames) {
+    const MethodId method = table.frames[frame].method;
+    if ((methods.empty() || methods.back() != method) && OwnerOf(table, frame) >= least)
+      methods.push_back(method);
+  }
+  return methods;
+}
+
+}  // namespace
+
+bool OnlyPassesTime(std::string_view method_name) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"sleep", "nap", "pause", "delay", "doze", "snooze", "park", "spin", "busy", "burn"});
+  const std::string_view name = method_name.substr(method_name.rfind('.') + 1);
+  const auto* const word_end = std::ranges::find_if_not(name, absl::ascii_islower);
+  return std::ranges::count(kWords, std::string_view(name.begin(), word_end)) != 0 ||
+         name.ends_with("Sleep");
+}
+
+MethodId TakerOf(const StackTable& table, StackId waiter) {
+  for (const FrameId frame : table.stacks[waiter].frames) {
+    if (OwnerOf(table, frame) >= Owner::kLibrary) return table.frames[frame].method;
+  }
+  return 0;
+}
+
+HolderFrames::HolderFrames(const Profile& profile) : table_(profile.stacks) {
+  if (profile.activity.holdings.empty()) return;
+  absl::flat_hash_set<StackId> waiters;
+  for (const Observation& one : profile.activity.observations) {
+    if ((one.seen == Seen::kBlocked || one.seen == Seen::kLockWait) &&
+        waiters.insert(one.stack).second)
+      takers_.insert(TakerOf(table_, one.stack));
+  }
+  absl::flat_hash_map<MethodId, MethodId> first_callers;
+  absl::flat_hash_set<MethodId> callers;
+  for (StackId stack = 0; stack < table_.stacks.size(); ++stack) {
+    MethodId leaf = 0;
+    for (const FrameId frame : table_.stacks[stack].frames) {
+      const MethodId method = table_.frames[frame].method;
+      if (method == leaf || OwnerOf(table_, frame) < Owner::kLibrary) continue;
+      if (leaf != 0) {
+        callers.insert(method);
+        if (first_callers.try_emplace(leaf, method).first->second != method)
+          shared_leaves_.insert(leaf);
+        break;
+      }
+      leaf = method;
+    }
+  }
+  for (const MethodId caller : callers) shared_leaves_.erase(caller);
+}
+
+bool HolderFrames::IsHelper(MethodId method, MethodId caller, MethodId taker) const {
+  if (takers_.contains(method)) return false;
+  const auto class_of = [&](MethodId id) { return table_.methods[id].class_name; };
+  // A class that guards itself takes its lock in the method by which it is entered.
+  if (class_of(method) == class_of(taker) && class_of(caller) != class_of(taker)) return false;
+  return shared_leaves_.contains(method) || OnlyPassesTime(table_.MethodName(method));
+}
+
+MethodId HolderFrames::Find(StackId holder, StackId waiter) const {
+  const MethodId taker = TakerOf(table_, waiter);
+  Owner best = Owner::kNobody;
+  for (const FrameId frame : table_.stacks[holder].frames) {
+    if (taker != 0 && table_.frames[frame].method == taker) return taker;
+    best = std::max(best, OwnerOf(table_, frame));
+  }
+  const std::vector<MethodId> methods = MethodsOwnedBy(table_, holder, best);
+  size_t index = 0;
+  while (index + 1 < methods.size() && IsHelper(methods[index], methods[index + 1], taker)) ++index;
+  return methods.empty() ? 0 : methods[index];
+}
+
+}  // namespace spanprof

@@ -1,0 +1,42 @@
+// Which method of a holder's stack has the lock. Recordings do not say so.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "cli/profile/profile.h"
+
+namespace spanprof {
+
+// Whether a method such as "a.Util.sleepQuietly" is by its name only a way to let time pass.
+bool OnlyPassesTime(std::string_view method_name);
+
+// The innermost method outside the JDK: in a wait for a lock, the one that takes it. 0 if none.
+MethodId TakerOf(const StackTable& table, StackId waiter);
+
+// Empty for 0.
+inline std::string NameOrNone(const StackTable& table, MethodId method) {
+  return method == 0 ? "" : table.MethodName(method);
+}
+
+class HolderFrames {
+ public:
+  // `profile` outlives this.
+  explicit HolderFrames(const Profile& profile);
+
+  // The method in which the waiter takes the lock, if the holder is in it too. Or else the holder's
+  // innermost method that is no mere helper. 0 for an empty stack.
+  [[nodiscard]] MethodId Find(StackId holder, StackId waiter) const;
+
+ private:
+  [[nodiscard]] bool IsHelper(MethodId method, MethodId caller, MethodId taker) const;
+
+  const StackTable& table_;
+  absl::flat_hash_set<MethodId> takers_;
+  // Those with several callers, that are never seen to call anything but the JDK.
+  absl::flat_hash_set<MethodId> shared_leaves_;
+};
+
+}  // namespace spanprof
