@@ -119,6 +119,7 @@ Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keep
     if (one.seen == Seen::kBlocked || one.seen == Seen::kLockWait) return TimeKind::kLock;
     if (one.seen == Seen::kWaitingForCpu) return TimeKind::kRunnable;
     if (one.seen == Seen::kStopped) return TimeKind::kGc;
+    if (one.seen == Seen::kPageFault) return TimeKind::kIo;
     const auto [entry, added] = waits.try_emplace(one.stack);
     if (added) entry->second = KindOfWait(profile.stacks, one.stack);
     return entry->second;
