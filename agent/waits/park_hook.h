@@ -4,11 +4,12 @@
 
 namespace spanprof {
 
-// The JVM's own Unsafe.park.
+// What Unsafe.park would do without our hook: another agent's hook, or else the JVM's own code.
 void CallOriginalPark(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time);
 
-// Binds Unsafe.park to `replacement`, or with null back to the original. False if it cannot.
-// For one thread at a time.
+// Puts `replacement` in front of Unsafe.park, or with null takes it away. False if it cannot.
+// Other agents may bind and unbind that method before, meanwhile and after. For one thread at a
+// time.
 bool HookPark(jvmtiEnv* jvmti, JNIEnv* env, decltype(&CallOriginalPark) replacement);
 
 }  // namespace spanprof

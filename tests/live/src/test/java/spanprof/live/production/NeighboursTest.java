@@ -8,8 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import java.nio.file.FileSystem;
-import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,6 +22,7 @@ import spanprof.live.harness.Command;
 import spanprof.live.harness.Jdk;
 import spanprof.live.harness.Jvm;
 import spanprof.live.harness.LiveTest;
+import spanprof.live.harness.Peer;
 import spanprof.live.harness.Proc;
 import spanprof.live.harness.Spanprof;
 import spanprof.live.readers.Profile;
@@ -97,11 +96,7 @@ class NeighboursTest extends LiveTest {
   @ParameterizedTest(name = "ours first: {0}")
   @ValueSource(booleans = {true, false})
   void asyncProfilerRunsBesideUs(boolean oursFirst) throws Exception {
-    Path peer = folder.resolve("libasyncProfiler.so");
-    try (FileSystem zip =
-             FileSystems.newFileSystem(Build.PROJECT.resolve("target/peer/async-profiler.jar"))) {
-      Files.copy(zip.getPath("linux-x64/libasyncProfiler.so"), peer);
-    }
+    Path peer = Peer.libraryIn(folder);
     String theirs = "-agentpath:" + peer + "=start,event=ctimer,wall=10ms,lock=1ms,file=peer.jfr";
     String ours = agent(startWith(FULL));
     Jvm jvm = start(Jdk.newest(), oursFirst ? ours : theirs, oursFirst ? theirs : ours);
