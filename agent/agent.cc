@@ -34,15 +34,27 @@ absl::StatusOr<std::string> WritablePath(std::string_view pattern) {
 }  // namespace
 
 bool Agent::Execute(std::string_view command, JNIEnv* env) {
+  return Carry(command, env, Occasion::kCommand);
+}
+
+bool Agent::ExecuteAtStartUp(std::string_view command, JNIEnv* env) {
+  return Carry(command, env, Occasion::kStartUp);
+}
+
+bool Agent::Carry(std::string_view command, JNIEnv* env, Occasion occasion) {
   const std::scoped_lock lock(mutex_);
-  ParsedOptions parsed = ParseOptions(command);
+  starting_up_ = occasion == Occasion::kStartUp;
+  ParsedOptions parsed = ParseOptions(command, occasion);
   const Options& options = parsed.options;
   absl::Status status = parsed.status;
 
   // The process's log changes only with a command that loads or starts, and only if it succeeds.
   Log command_log = log_;
   if (options.log_level) command_log.SetLevel(*options.log_level);
-  if (!options.log_file.empty()) status.Update(command_log.RedirectTo(options.log_file));
+  if (!options.log_file.empty()) {
+    const absl::Status opened = command_log.RedirectTo(options.log_file);
+    if (!opened.ok()) parsed.warnings.push_back(absl::StrCat("ignoring 'log': ", opened.message()));
+  }
   Log reply = command_log;
   if (!options.reply_file.empty()) {
     reply.SetLevel(options.log_level.value_or(LogLevel::kInfo));
@@ -51,9 +63,9 @@ bool Agent::Execute(std::string_view command, JNIEnv* env) {
 
   if (status.ok()) {
     for (const std::string& warning : parsed.warnings) reply.Warning(warning);
-    const Log previous = std::exchange(log_, command_log);
+    const Log previous = ExchangeLog(command_log);
     status = ContainToStatus([&] { return Dispatch(options, env, reply); });
-    if (!status.ok() || options.action > Action::kStart) log_ = previous;
+    if (!status.ok() || options.action > Action::kStart) ExchangeLog(previous);
   }
   if (!status.ok()) reply.Error(status.message());
   return status.ok();
@@ -62,6 +74,18 @@ bool Agent::Execute(std::string_view command, JNIEnv* env) {
 uint64_t Agent::SampleCount() {
   const std::scoped_lock lock(mutex_);
   return recording_ == nullptr ? 0 : recording_->progress().samples;
+}
+
+void Agent::Warn(std::string_view message) {
+  std::unique_lock lock(log_mutex_);
+  const Log log = log_;
+  lock.unlock();
+  log.Warning(message);
+}
+
+Log Agent::ExchangeLog(Log log) {
+  const std::scoped_lock lock(log_mutex_);
+  return std::exchange(log_, std::move(log));
 }
 
 absl::Status Agent::Dispatch(const Options& options, JNIEnv* env, const Log& reply) {
@@ -73,14 +97,16 @@ absl::Status Agent::Dispatch(const Options& options, JNIEnv* env, const Log& rep
       return Start(options, env, reply);
     case Action::kStop:
     case Action::kDump:
-      return Save(options, reply);
+      if (!starting_up_) return Save(options, reply);
+      reply.Warning("ignoring 'stop' and 'dump' at start-up: nothing has been recorded yet");
+      return Load(options, env, reply);
     case Action::kStatus:
     case Action::kVersion:
       break;
   }
   RETURN_IF_ERROR(Report(options, reply));
   // At start-up nothing else would load the agent.
-  return env == nullptr ? Load(options, env, reply) : absl::OkStatus();
+  return starting_up_ ? Load(options, env, reply) : absl::OkStatus();
 }
 
 absl::Status Agent::Load(const Options& options, JNIEnv* env, const Log& reply) {
@@ -97,7 +123,7 @@ absl::Status Agent::Load(const Options& options, JNIEnv* env, const Log& reply) 
 }
 
 absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
-  if (deferred_start_) {
+  if (deferred_start_ || (starting_up_ && IsRecording())) {
     // As when JAVA_TOOL_OPTIONS and the command line both name the agent.
     reply.Warning("ignoring a second 'start'");
     return absl::OkStatus();
@@ -109,7 +135,12 @@ absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
   if (options.file.empty()) options.file = kDefaultFilePattern;
   // A full or stalled disk must not keep the JVM from starting. The recording waits for it.
   const absl::Status writable = WritablePath(options.file).status();
-  if (env != nullptr || !MayPass(writable)) RETURN_IF_ERROR(writable);
+  if (!starting_up_ || !MayPass(writable)) RETURN_IF_ERROR(writable);
+  if (options.signal && !ChooseSampleSignal(options.signal).ok()) {
+    reply.Warning(
+        absl::StrCat("ignoring 'signal=", *options.signal, "': it has a handler already"));
+    options.signal.reset();
+  }
   RETURN_IF_ERROR(ChooseSampleSignal(options.signal).status());
   if (options.loop && !absl::StrContains(options.file, "%t") &&
       !absl::StrContains(options.file, "%n")) {

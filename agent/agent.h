@@ -21,18 +21,24 @@ class Agent final : public CommandTarget {
  public:
   explicit Agent(JavaVM* vm) : vm_(vm) {}
 
-  // `env` is null while the JVM is still starting; a recording then begins once it is up.
-  // Reports its own errors. After one, the JVM is as it was.
+  // Both report their own errors. After one, the JVM is as it was.
   bool Execute(std::string_view command, JNIEnv* env) override;
+  // For the options that the JVM was started with. `env` is null while it is still starting; a
+  // recording then begins once it is up.
+  bool ExecuteAtStartUp(std::string_view command, JNIEnv* env);
+
   uint64_t SampleCount() override;
+  void Warn(std::string_view message) override;
 
  private:
+  bool Carry(std::string_view command, JNIEnv* env, Occasion occasion);
   absl::Status Dispatch(const Options& options, JNIEnv* env, const Log& reply);
   absl::Status Load(const Options& options, JNIEnv* env, const Log& reply);
   absl::Status Start(Options options, JNIEnv* env, const Log& reply);
   absl::Status Begin(const Options& options, const Log& reply);
   absl::Status Save(const Options& options, const Log& reply);
   absl::Status Report(const Options& options, Log reply);
+  Log ExchangeLog(Log log);
   absl::Status WatchLifecycle();
   absl::Status Connect(JNIEnv* env);
   [[nodiscard]] bool IsRecording() const;
@@ -40,12 +46,15 @@ class Agent final : public CommandTarget {
   void OnVmDeath();
 
   JavaVM* vm_;
+  // Changing `log_` takes both locks, and reading it either.
   Log log_;
+  std::mutex log_mutex_;
   std::timed_mutex mutex_;
   std::optional<Clock> clock_;
   Jvm* jvm_ = nullptr;
   std::optional<Options> deferred_start_;
   std::shared_ptr<Recording> recording_;
+  bool starting_up_ = false;  // during ExecuteAtStartUp
   bool vm_dead_ = false;
 };
 

@@ -22,12 +22,14 @@ EntryPoint InEarlierCopy(const char* name) {
   return another ? reinterpret_cast<EntryPoint>(entry) : nullptr;
 }
 
-jint Execute(JavaVM* vm, const char* options, JNIEnv* env) {
+using Way = decltype(&spanprof::Agent::Execute);
+
+jint Execute(JavaVM* vm, Way way, const char* options, JNIEnv* env) {
   bool succeeded = false;
   spanprof::Contain([&] {
     // Never destroyed: threads go on calling into it while the process exits.
     static auto* const agent = new spanprof::Agent(vm);
-    succeeded = agent->Execute(options == nullptr ? "" : options, env);
+    succeeded = (agent->*way)(options == nullptr ? "" : options, env);
   });
   return succeeded ? JNI_OK : JNI_ERR;
 }
@@ -37,7 +39,7 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
     return earlier(vm, options, nullptr);
   JNIEnv* env = nullptr;
   if (vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6) != JNI_OK) return JNI_ERR;
-  return Execute(vm, options, env);
+  return Execute(vm, &spanprof::Agent::Execute, options, env);
 }
 
 }  // namespace
@@ -45,7 +47,7 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   if (const EntryPoint earlier = InEarlierCopy("Agent_OnLoad"))
     return earlier(vm, options, reserved);
-  return Execute(vm, options, nullptr);
+  return Execute(vm, &spanprof::Agent::ExecuteAtStartUp, options, nullptr);
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {

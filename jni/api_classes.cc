@@ -3,26 +3,16 @@
 #include <algorithm>
 #include <string_view>
 
+#include "absl/strings/str_cat.h"
 #include "agent/hotspot/jvmti_util.h"
 #include "agent/os/loaded_libraries.h"
 #include "jni/binding.h"
+#include "jni/class_shape.h"
 #include "jni/natives.h"
 #include "jni/upstream_natives.h"
 
 namespace spanprof {
 namespace {
-
-// Without initializing the class, as looking a method up through JNI would.
-bool DeclaresMethod(jvmtiEnv* jvmti, jclass type, std::string_view wanted) {
-  JvmtiBuffer<jmethodID> methods(jvmti);
-  jint count = 0;
-  jvmti->GetClassMethods(type, &count, methods.out());
-  return std::ranges::any_of(methods.first(count), [&](jmethodID method) {
-    JvmtiBuffer<char> name(jvmti);
-    return jvmti->GetMethodName(method, name.out(), nullptr, nullptr) == JVMTI_ERROR_NONE &&
-           name.get() == wanted;
-  });
-}
 
 // async-profiler's classes stay with its own agent, if that is here.
 bool IsUpstreamAgentLoaded() { return IsLibraryLoaded("libasyncProfiler"); }
@@ -47,22 +37,48 @@ void ApiClasses::ConnectExisting(JNIEnv* env) {
   });
 }
 
+// A copy may have been moved to another package, so it is known by its simple name and members.
 ApiClasses::Kind ApiClasses::BindNativesOf(JNIEnv* env, jclass type) {
   JvmtiBuffer<char> signature(jvmti_);
   if (jvmti_->GetClassSignature(type, signature.out(), nullptr) != JVMTI_ERROR_NONE)
     return Kind::kOther;
   const std::string_view name = signature.get();
-  if (name == "Lone/profiler/AgentLink;")
-    return Bind(env, type, natives_) ? Kind::kLink : Kind::kOther;
-  if (name == "Lone/profiler/AsyncProfiler;") {
-    const bool ours =
-        DeclaresMethod(jvmti_, type, "start0") && !DeclaresMethod(jvmti_, type, "resume");
-    if (ours || !IsUpstreamAgentLoaded()) BindProfilerNatives(env, type, commands_);
-  } else if (name == "Lone/profiler/Recording;" && DeclaresMethod(jvmti_, type, "emitSpan") &&
-             !IsUpstreamAgentLoaded() && Bind(env, type, upstream_natives_)) {
-    return Kind::kUpstream;
+  const std::string_view simple_name = name.substr(std::max(name.rfind('/') + 1, size_t{1}));
+  if (simple_name == "AgentLink;") return BindLink(env, type, name) ? Kind::kLink : Kind::kOther;
+  if (simple_name == "AsyncProfiler;") {
+    const ClassShape shape(jvmti_, type);
+    const bool ours = shape.HasNative("start0") && shape.HasField("INSTANCE") &&
+                      !shape.HasNative("filterThread0") && !shape.HasMethod("resume");
+    // A moved copy of async-profiler's is some tool's own profiler, and brings its own library.
+    if (ours || (name == "Lone/profiler/AsyncProfiler;" && !IsUpstreamAgentLoaded()))
+      BindProfilerNatives(env, type, commands_);
+  } else if (simple_name == "Recording;" && !IsUpstreamAgentLoaded()) {
+    const ClassShape shape(jvmti_, type);
+    if (!shape.HasNative("emitSpan")) return Kind::kOther;
+    if (shape.HasField("TIMESTAMP_CS") && BindDeclared(env, type, shape, upstream_natives_))
+      return Kind::kUpstream;
+    WarnOfUnusable(name);
   }
   return Kind::kOther;
+}
+
+bool ApiClasses::BindLink(JNIEnv* env, jclass type, std::string_view name) {
+  const ClassShape shape(jvmti_, type);
+  if (!shape.HasNative("defineTag")) return false;
+  if (shape.HasField("generation") && shape.HasMethod("connect") &&
+      BindDeclared(env, type, shape, natives_)) {
+    return true;
+  }
+  WarnOfUnusable(name);
+  return false;
+}
+
+void ApiClasses::WarnOfUnusable(std::string_view signature) {
+  std::string name = ToValidUtf8(signature.substr(1, signature.size() - 2));
+  std::ranges::replace(name, '/', '.');
+  commands_.Warn(absl::StrCat(
+      "the copy of the API with ", name, " records no spans: it is newer than this agent, or has ",
+      "been shrunk or obfuscated; use a newer agent, or keep that package's classes whole"));
 }
 
 // Connecting a copy twice does no harm.

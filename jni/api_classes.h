@@ -5,6 +5,7 @@
 #include <atomic>
 #include <mutex>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "agent/recording/channels.h"
@@ -19,8 +20,8 @@ enum class Gate : uint8_t {
   kWatching = 3,  // and the agent is told of each span's start and end
 };
 
-// Every copy of the API in the JVM, ours or async-profiler's, whichever loader has it: binds their
-// natives and keeps their gates current. It does not keep a copy from being unloaded.
+// Every copy of the API in the JVM, ours or async-profiler's, in whichever loader and package:
+// binds their natives and keeps their gates current. It does not keep a copy from being unloaded.
 class ApiClasses {
  public:
   ApiClasses(jvmtiEnv* jvmti, jfieldID thread_id, Channels& channels, CommandTarget& commands);
@@ -48,6 +49,8 @@ class ApiClasses {
   };
 
   Kind BindNativesOf(JNIEnv* env, jclass type);
+  bool BindLink(JNIEnv* env, jclass type, std::string_view name);
+  void WarnOfUnusable(std::string_view signature);
   void Add(JNIEnv* env, jclass type, jfieldID gate, Kind kind);
   void Publish(JNIEnv* env);
 

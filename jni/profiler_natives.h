@@ -14,6 +14,8 @@ class CommandTarget {
   // False after an error, which the command's `reply` file then explains.
   virtual bool Execute(std::string_view command, JNIEnv* env) = 0;
   virtual uint64_t SampleCount() = 0;
+  // To the process's log. May be called during a command.
+  virtual void Warn(std::string_view message) = 0;
 
  protected:
   ~CommandTarget() = default;

@@ -54,8 +54,7 @@ absl::StatusOr<std::string> ExpandFilePattern(std::string_view pattern, uint64_t
       const std::optional<std::string> name = ConsumeArgument(rest);
       if (!name) return error("%{ has no closing }");
       const char* value = std::getenv(name->c_str());
-      if (value == nullptr) return error(absl::StrCat("the variable ", *name, " is not set"));
-      path += value;
+      path += value != nullptr ? value : absl::StrCat("{", *name, "}");
     } else if (absl::ConsumePrefix(&rest, "%%")) {
       path += '%';
     } else if (rest.front() == '%') {

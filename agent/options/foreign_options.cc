@@ -1,9 +1,11 @@
 #include "agent/options/foreign_options.h"
 
-#include <algorithm>
+#include <dlfcn.h>
 
-#include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
+#include <algorithm>
+#include <string>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
 namespace spanprof {
@@ -14,34 +16,33 @@ bool IsListed(std::string_view words, std::string_view word) {
   return std::find(list.begin(), list.end(), word) != list.end();
 }
 
+bool IsRawCounter(std::string_view event) {
+  return event.size() > 1 && event[0] == 'r' &&
+         std::ranges::all_of(event.substr(1), absl::ascii_isxdigit);
+}
+
 }  // namespace
 
 bool IsForeignOption(std::string_view name) {
   return IsListed(
-      "all alloc alluser ann begin check collapsed dot end exclude fdtransfer features filter "
-      "flamegraph flat include inverted jfropts jfrsync lib list live mcache meminfo metrics "
-      "minwidth nativelock nativemem nobatch nofree norm nostop otlp proc ratelimit record-cpu "
-      "resume reverse safemode samples sched server sig simple target-cpu threads title tlab total "
-      "trace traces tree ttsp",
+      "alloc allkernel alluser ann begin check collapsed dot end exclude fdtransfer features "
+      "filter flamegraph flat framebuf include inverted ithread jfropts jfrsync lib libpath list "
+      "live mcache meminfo metrics minwidth nativelock nativemem nobatch nofree norm nostop otlp "
+      "proc ratelimit record-cpu reverse safemode samples sched server sig simple summary svg "
+      "target-cpu threads title tlab total trace traces tree ttsp xthread",
       name);
 }
 
-bool IsForeignEvent(std::string_view event) {
-  // Java methods, native functions, tracepoints and most hardware counters have punctuation.
-  return event.find_first_of(".:-_/") != std::string_view::npos ||
-         IsListed("alloc branches cycles instructions malloc nativelock nativemem", event);
+bool TakesForeignList(std::string_view name) {
+  return IsListed("features filter jfropts jfrsync ratelimit title", name);
 }
 
-std::optional<std::string> ConversionCommandFor(std::string_view file) {
-  for (const std::string_view extension : {".collapsed", ".folded", ".pb.gz", ".json"}) {
-    if (absl::EndsWithIgnoreCase(file, extension)) {
-      return absl::StrCat("spanprof convert app.jfr -o ", file);
-    }
-  }
-  for (const std::string_view extension : {".html", ".svg", ".txt", ".otlp", ".pprof"}) {
-    if (absl::EndsWithIgnoreCase(file, extension)) return "spanprof convert app.jfr --help";
-  }
-  return std::nullopt;
+bool IsForeignEvent(std::string_view event) {
+  // Java methods, tracepoints, most hardware counters and most native functions have punctuation.
+  return event.find_first_of(".:-_/*") != std::string_view::npos || IsRawCounter(event) ||
+         IsListed("alloc branches cs cycles faults instructions migrations nativelock nativemem",
+                  absl::AsciiStrToLower(event)) ||
+         dlsym(RTLD_DEFAULT, std::string(event).c_str()) != nullptr;
 }
 
 }  // namespace spanprof

@@ -1,17 +1,15 @@
 // What async-profiler accepts and spanprof does not, so that it can be told from a typing error.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace spanprof {
 
-// These take lower-case words.
+// These two take lower-case words.
 bool IsForeignOption(std::string_view name);
-bool IsForeignEvent(std::string_view event);
+// Its value may be a list, whose commas then seem to separate options.
+bool TakesForeignList(std::string_view name);
 
-// If the file's extension asks for another format than JFR, the command that makes it.
-std::optional<std::string> ConversionCommandFor(std::string_view file);
+bool IsForeignEvent(std::string_view event);
 
 }  // namespace spanprof

@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "agent/options/foreign_options.h"
+#include "common/other_formats.h"
 #include "common/quantity.h"
 
 namespace spanprof {
@@ -22,6 +23,7 @@ template <typename T>
 using Word = std::pair<std::string_view, T>;
 
 constexpr auto kActions = std::to_array<Word<Action>>({{"start", Action::kStart},
+                                                       {"resume", Action::kStart},
                                                        {"stop", Action::kStop},
                                                        {"dump", Action::kDump},
                                                        {"status", Action::kStatus},
@@ -54,34 +56,41 @@ std::optional<int> ParseInteger(std::string_view text) {
   return absl::SimpleAtoi(text, &value) ? std::optional(value) : std::nullopt;
 }
 
-template <typename T, typename Bound>
-std::optional<T> Within(std::optional<T> value, Bound low, Bound high) {
-  return value && *value >= T(low) && *value <= T(high) ? value : std::nullopt;
-}
+// What an option can be set to. async-profiler takes any value, so one outside is no error.
+template <typename T>
+struct Range {
+  T low;
+  std::string_view low_text;
+  T high;
+  std::string_view high_text;
+  std::string_view expected;
+};
+
+using Durations = Range<std::chrono::nanoseconds>;
 
 constexpr std::chrono::nanoseconds kDefaultWallInterval = 10ms;
 constexpr std::chrono::nanoseconds kDefaultLockThreshold = 10ms;
-constexpr std::string_view kExpectedInterval =
-    "a duration from 100us to 1h, such as 10ms (a bare number is nanoseconds)";
+constexpr Durations kIntervals{100us, "100us", 1h, "1h",
+                               "a duration such as 10ms (a bare number is nanoseconds)"};
+constexpr Durations kThresholds{0s, "0", 1h, "1h", kIntervals.expected};
+constexpr Durations kLimits{100ms, "100ms", std::chrono::nanoseconds::max(), "",
+                            "a duration such as 30s, or a time of day as hh:mm:ss"};
+constexpr Durations kChunkTimes{1s, "1s", 8760h, "365d", "a duration such as 5m"};
+constexpr Range<uint64_t> kChunkSizes{64 << 10, "64k", 1 << 30, "1g", "a size such as 100m"};
+constexpr Range<uint64_t> kMemoryLimits{1 << 20, "1m", 64ULL << 30, "64g", "a size such as 128m"};
+constexpr Range<int> kDepths{1, "1", 32768, "32768", "a number above 0"};
 
-std::optional<std::chrono::nanoseconds> ParseInterval(std::string_view text) {
-  return Within<std::chrono::nanoseconds, std::chrono::microseconds>(ParseDuration(text, 1ns),
-                                                                     100us, 1h);
+template <typename T>
+std::optional<T> AboveZero(std::optional<T> value) {
+  return value > T(0) ? value : std::nullopt;
 }
 
 // Signals that neither the kernel's faults nor the JVM nor job control have a use for.
-std::optional<int> ParseSignal(std::string_view text) {
-  // async-profiler takes "cpu/wall"; only the first concerns us.
-  const std::optional<int> signal = ParseInteger(text.substr(0, text.find('/')));
+bool IsUsableSignal(int signal) {
   for (const int usable : {SIGVTALRM, SIGPROF, SIGALRM, SIGUSR1, SIGSTKFLT, SIGPWR, SIGIO}) {
-    if (signal == usable) return signal;
+    if (signal == usable) return true;
   }
-  return Within(signal, SIGRTMIN, SIGRTMAX);
-}
-
-std::optional<Deadline> ParseLimit(std::string_view text) {
-  const std::optional<Deadline> deadline = ParseDeadline(text);
-  return deadline && (deadline->time_of_day || deadline->value >= 100ms) ? deadline : std::nullopt;
+  return signal >= SIGRTMIN && signal <= SIGRTMAX;
 }
 
 std::optional<std::string> ParsePath(std::string_view text) {
@@ -90,32 +99,42 @@ std::optional<std::string> ParsePath(std::string_view text) {
 
 class Parser {
  public:
-  ParsedOptions Parse(std::string_view text) && {
+  ParsedOptions Parse(std::string_view text, Occasion occasion) && {
+    bool in_foreign_list = false;
     for (const std::string_view item : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
-      const std::pair<std::string_view, std::string_view> parts =
-          absl::StrSplit(item, absl::MaxSplits('=', 1));
-      item_ = absl::StripAsciiWhitespace(item);
-      value_ = absl::StripAsciiWhitespace(parts.second);
-      const std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(parts.first));
-      if (ParseFlag(name) || ParseSamplingOption(name) || ParseOutputOption(name)) continue;
-      if (IsForeignOption(name)) {
+      const std::string name = Take(item);
+      if (ParseFlag(name) || ParseSamplingOption(name) || ParseOutputOption(name)) {
+        in_foreign_list = false;
+      } else if (IsForeignOption(name) || (in_foreign_list && value_.empty())) {
         Ignore();
+        if (IsForeignOption(name)) in_foreign_list = TakesForeignList(name) && !value_.empty();
       } else {
         Fail(absl::StrCat("unknown option '", item_, "'; see docs/agent.md for the list"));
       }
     }
+    ApplyInterval();
     ApplyEvents();
-    CheckOutputFormat();
+    CheckOutputFormat(occasion);
     return std::move(result_);
   }
 
  private:
+  // Makes the item the current one, and returns its name.
+  std::string Take(std::string_view item) {
+    const std::pair<std::string_view, std::string_view> parts =
+        absl::StrSplit(item, absl::MaxSplits('=', 1));
+    item_ = absl::StripAsciiWhitespace(item);
+    value_ = absl::StripAsciiWhitespace(parts.second);
+    return absl::AsciiStrToLower(absl::StripAsciiWhitespace(parts.first));
+  }
+
   bool ParseFlag(std::string_view name) {
     if (const std::optional<Action> action = Choose(kActions, name)) {
       if (options_.action != Action::kNone && options_.action != *action) {
         Fail(absl::StrCat("'", name, "' is a second action; give one at a time"));
       }
       options_.action = *action;
+      if (name == "resume") Warn("'resume' starts a new recording, as 'start' does");
       return true;
     }
     if (name == "cputime") {
@@ -124,6 +143,11 @@ class Parser {
       options_.log_level = std::max(options_.log_level, std::optional(LogLevel::kWarning));
     } else if (name == "jfr") {
       jfr_requested_ = true;
+    } else if (name == "cpu") {
+      cpu_event_ = true;
+    } else if (name == "all") {
+      cpu_event_ = lock_event_ = options_.wall_all_threads = true;
+      Warn("'all' is cpu, wall and lock here: spanprof lacks async-profiler's other events");
     } else {
       return false;
     }
@@ -135,28 +159,26 @@ class Parser {
     if (name == "event") {
       ParseEvent();
     } else if (name == "interval") {
-      Set(options_.interval, ParseInterval(value_), kExpectedInterval);
+      interval_item_ = item_;
     } else if (name == "wall") {
-      SetOrSwitch(options_.wall, ParseInterval(value_), kDefaultWallInterval, kExpectedInterval);
+      // To async-profiler, 0 means the default.
+      const auto interval = ParseDuration(value_, 1ns);
+      SetOrSwitch(options_.wall, interval == 0ns ? kDefaultWallInterval : interval,
+                  kDefaultWallInterval, kIntervals);
     } else if (name == "lock") {
-      SetOrSwitch(
-          options_.lock,
-          Within<std::chrono::nanoseconds, std::chrono::hours>(ParseDuration(value_, 1ns), 0h, 1h),
-          kDefaultLockThreshold, "a duration up to 1h, such as 1ms (a bare number is nanoseconds)");
+      SetOrSwitch(options_.lock, ParseDuration(value_, 1ns), kDefaultLockThreshold, kThresholds);
     } else if (name == "jstackdepth") {
-      Set(options_.max_depth, Within(ParseInteger(value_), 1, 32768), "a number from 1 to 32768");
+      ParseDepth();
     } else if (name == "cstack") {
       ParseNativeStackMode();
     } else if (name == "walker") {
       Set(options_.walker, Choose(kWalkers, value_), "own, asgct or compare");
     } else if (name == "signal") {
-      Set(options_.signal, ParseSignal(value_),
-          "the number of a signal that the JVM does not use, such as 26, 27 or 40");
+      ParseSignal();
     } else if (name == "clock") {
       Set(options_.clock, Choose(kClocks, value_), "tsc or monotonic");
     } else if (name == "timeout" || name == "loop") {
-      Set(name == "loop" ? options_.loop : options_.timeout, ParseLimit(value_),
-          "a duration of 100ms or more, such as 30s, or a time of day as hh:mm:ss");
+      ParseLimit(name == "loop" ? options_.loop : options_.timeout);
     } else {
       return false;
     }
@@ -171,17 +193,11 @@ class Parser {
     } else if (name == "loglevel") {
       Set(options_.log_level, Choose(kLogLevels, value_), "debug, info, warn, error or none");
     } else if (name == "chunksize") {
-      Set(options_.chunk_size, Within(ParseSize(value_), 64 << 10, 1 << 30),
-          "a size from 64k to 1g");
+      SetBound(options_.chunk_size, ParseSize(value_), kChunkSizes);
     } else if (name == "chunktime") {
-      Set(options_.chunk_time,
-          Within<std::chrono::nanoseconds, std::chrono::seconds>(ParseDuration(value_, 1s), 1s,
-                                                                 8760h),
-          "a duration from 1s to 365d");
+      SetBound(options_.chunk_time, ParseDuration(value_, 1s), kChunkTimes);
     } else if (name == "memlimit") {
-      Set(options_.memory_limit,
-          Within<uint64_t, uint64_t>(ParseSize(value_), 1 << 20, 64ULL << 30),
-          "a size from 1m to 64g");
+      SetBound(options_.memory_limit, ParseSize(value_), kMemoryLimits);
     } else {
       return false;
     }
@@ -190,17 +206,28 @@ class Parser {
 
   void ParseEvent() {
     const std::string event = absl::AsciiStrToLower(value_);
-    if (event == "cpu" || event == "ctimer" || event == "itimer") {
+    if (event == "cpu" || event == "ctimer" || event == "itimer" || event == "cpu-clock") {
       cpu_event_ = true;
     } else if (event == "wall") {
       options_.wall_all_threads = true;
     } else if (event == "lock") {
       lock_event_ = true;
-    } else if (IsForeignEvent(event)) {
+    } else if (IsForeignEvent(value_)) {
+      foreign_event_ = true;
       Ignore();
     } else {
       FailValue("cpu, wall or lock (with jcmd, quote the options: '\"a=1,b=2\"')");
     }
+  }
+
+  // With another profiler's event it counts bytes, calls or cache misses.
+  void ApplyInterval() {
+    if (interval_item_.empty()) return;
+    Take(interval_item_);
+    if (foreign_event_ && !cpu_event_ && !options_.wall_all_threads) {
+      return Ignore("it belongs to that event");
+    }
+    SetWithin(options_.interval, AboveZero(ParseDuration(value_, 1ns)), kIntervals);
   }
 
   // Naming an event other than cpu turns CPU samples off, and interval= then applies to wall.
@@ -214,10 +241,35 @@ class Parser {
 
   void SetOrSwitch(std::optional<std::chrono::nanoseconds>& field,
                    std::optional<std::chrono::nanoseconds> value, std::chrono::nanoseconds plain,
-                   std::string_view expected) {
+                   const Durations& range) {
     if (absl::EqualsIgnoreCase(value_, "off")) return field.reset();
-    Set(field, item_.find('=') == std::string_view::npos ? plain : value,
-        absl::StrCat(expected, ", or off"));
+    if (!absl::StrContains(item_, '=')) value = plain;
+    if (!value) return FailValue(absl::StrCat(range.expected, ", or off"));
+    SetWithin(field, value, range);
+  }
+
+  // async-profiler takes "limit/frames kept of a deeper stack".
+  void ParseDepth() {
+    const std::pair<std::string_view, std::string_view> parts = absl::StrSplit(value_, '/');
+    SetWithin(options_.max_depth, AboveZero(ParseInteger(parts.first)), kDepths);
+    if (parts.second.empty()) return;
+    Warn(absl::StrCat("ignoring '/", parts.second, "' in '", item_, "': a deeper stack keeps ",
+                      options_.max_depth, " frames"));
+  }
+
+  // async-profiler takes "cpu/wall"; only the first concerns us.
+  void ParseSignal() {
+    const std::optional<int> signal = AboveZero(ParseInteger(value_.substr(0, value_.find('/'))));
+    if (signal && !IsUsableSignal(*signal)) return Ignore("that signal is not free in a JVM");
+    Set(options_.signal, signal, "the number of a signal, such as 26, 27 or 40");
+  }
+
+  void ParseLimit(std::optional<Deadline>& field) {
+    field = ParseDeadline(value_);
+    if (!field) return FailValue(kLimits.expected);
+    if (field->time_of_day) return;
+    if (field->value == 0s) return field.reset();
+    SetWithin(field->value, std::optional(field->value), kLimits);
   }
 
   void ParseNativeStackMode() {
@@ -225,14 +277,37 @@ class Parser {
     Set(options_.native_frames, Choose(kNativeStackModes, value_), "no or dwarf");
   }
 
-  void CheckOutputFormat() {
+  void CheckOutputFormat(Occasion occasion) {
     const bool writes_text =
         options_.action == Action::kStatus || options_.action == Action::kVersion;
     if (writes_text || jfr_requested_) return;
-    if (const auto command = ConversionCommandFor(options_.file)) {
-      Fail(absl::StrCat("file=", options_.file, ": the agent writes JFR only; record to app.jfr",
-                        " and then run: ", *command));
-    }
+    const bool forgiving = occasion == Occasion::kStartUp;
+    const std::string recording = forgiving ? options_.file + ".jfr" : "app.jfr";
+    const std::optional<std::string> command = ConversionCommand(recording, options_.file);
+    if (!command) return;
+    const std::string message = absl::StrCat(
+        "file=", options_.file, ": the agent writes JFR only; ",
+        forgiving ? "recording to " : "record to ", recording, ", then run: ", *command);
+    if (!forgiving) return Fail(message);
+    Warn(message);
+    options_.file = recording;
+  }
+
+  // For a bound that async-profiler lifts when it is 0.
+  template <typename T>
+  void SetBound(T& field, std::optional<T> value, const Range<T>& range) {
+    if (value == T(0)) return Ignore("spanprof always sets a bound, and keeps its default");
+    SetWithin(field, value, range);
+  }
+
+  template <typename Field, typename T>
+  void SetWithin(Field& field, std::optional<T> value, const Range<T>& range) {
+    if (!value) return FailValue(range.expected);
+    field = std::clamp(*value, range.low, range.high);
+    const bool low = *value < range.low;
+    if (!low && *value <= range.high) return;
+    Warn(absl::StrCat("'", item_, "' is too ", low ? "small" : "large", "; using ",
+                      low ? range.low_text : range.high_text));
   }
 
   template <typename Field, typename Value>
@@ -244,12 +319,12 @@ class Parser {
     }
   }
 
-  void Ignore() {
-    std::string warning =
-        absl::StrCat("ignoring '", item_, "': spanprof lacks this async-profiler option");
-    if (std::ranges::count(result_.warnings, warning) == 0) {
-      result_.warnings.push_back(std::move(warning));
-    }
+  void Ignore(std::string_view reason = "spanprof lacks this async-profiler option") {
+    Warn(absl::StrCat("ignoring '", item_, "': ", reason));
+  }
+
+  void Warn(const std::string& warning) {
+    if (std::ranges::count(result_.warnings, warning) == 0) result_.warnings.push_back(warning);
   }
 
   void FailValue(std::string_view expected) {
@@ -264,13 +339,17 @@ class Parser {
   Options& options_ = result_.options;
   std::string_view item_;
   std::string_view value_;
+  std::string_view interval_item_;
   bool jfr_requested_ = false;
   bool cpu_event_ = false;
   bool lock_event_ = false;
+  bool foreign_event_ = false;
 };
 
 }  // namespace
 
-ParsedOptions ParseOptions(std::string_view text) { return Parser().Parse(text); }
+ParsedOptions ParseOptions(std::string_view text, Occasion occasion) {
+  return Parser().Parse(text, occasion);
+}
 
 }  // namespace spanprof

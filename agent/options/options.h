@@ -49,6 +49,9 @@ struct ParsedOptions {
   std::vector<std::string> warnings;
 };
 
-ParsedOptions ParseOptions(std::string_view text);
+// An error at start-up keeps the JVM from starting. One in a later command costs nothing.
+enum class Occasion : uint8_t { kStartUp, kCommand };
+
+ParsedOptions ParseOptions(std::string_view text, Occasion occasion = Occasion::kCommand);
 
 }  // namespace spanprof

@@ -11,6 +11,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+#include "common/other_formats.h"
 #include "common/status_macros.h"
 
 namespace spanprof {
@@ -61,6 +62,10 @@ absl::StatusOr<std::string> CurrentFolder() {
 absl::StatusOr<std::string> FileOption(std::string_view output, std::string_view folder) {
   if (output == "-") {
     return absl::InvalidArgumentError("a recording cannot go to standard output; give -o a file");
+  }
+  if (const auto command = ConversionCommand("app.jfr", absl::StripAsciiWhitespace(output))) {
+    return absl::InvalidArgumentError(absl::StrCat(
+        "-o ", output, ": a recording is a JFR file; record to app.jfr, then run: ", *command));
   }
   return PathOption("file", output, absl::StrReplaceAll(folder, {{"%", "%%"}}));
 }

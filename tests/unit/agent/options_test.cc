@@ -37,10 +37,10 @@ TEST_CASE("options take async-profiler's spelling, in any case and with stray sp
 
 TEST_CASE("a bad word or value is an error that names it") {
   const std::string item =
-      GENERATE("intervall=1ms", "interval=fast", "interval=10", "interval=-1ms",
+      GENERATE("intervall=1ms", "interval=fast", "interval=0", "interval=-1ms",
                "interval=99999999999999999999d", "event=cpuu", "event", "file=", "jstackdepth=0",
-               "signal=11", "signal=12", "clock=sundial", "chunksize=1k", "loop=25:00", "timeout=0",
-               "cputime=no", "stop");
+               "signal=0", "clock=sundial", "chunksize=big", "loop=25:00", "timeout=soon",
+               "wall=often", "cputime=no", "stop");
   const ParsedOptions parsed = ParseOptions("start," + item + ",log=later.log");
   CAPTURE(item, parsed.status);
   CHECK(Contains(parsed.status.message(), item));
@@ -48,17 +48,62 @@ TEST_CASE("a bad word or value is an error that names it") {
 }
 
 TEST_CASE("an async-profiler option that we lack gives one warning") {
-  const std::string item = GENERATE("alloc=512k", "event=cache-misses", "jfrsync", "cstack=lbr");
+  const std::string item = GENERATE("alloc=512k", "event=cache-misses", "event=r4d2",
+                                    "event=strlen", "jfrsync", "cstack=lbr", "libpath=/a.so",
+                                    "signal=11", "memlimit=0", "chunksize=0", "chunktime=0");
   const ParsedOptions parsed = ParseOptions("start," + item + "," + item);
   CHECK(parsed.status.ok());
   REQUIRE(parsed.warnings.size() == 1);
   CHECK(Contains(parsed.warnings[0], item));
 }
 
+Options Accepted(std::string_view text, size_t warnings) {
+  const ParsedOptions parsed = ParseOptions(text);
+  CAPTURE(text, parsed.status, parsed.warnings);
+  CHECK(parsed.status.ok());
+  CHECK(parsed.warnings.size() == warnings);
+  return parsed.options;
+}
+
+TEST_CASE("async-profiler's other spellings mean the same") {
+  CHECK(Accepted("event=wall,cpu", 0).cpu);
+  CHECK(Accepted("event=lock,event=cpu-clock", 0).cpu);
+  CHECK(Accepted("wall=0", 0).wall == 10ms);
+  CHECK_FALSE(Accepted("timeout=0", 0).timeout);
+  CHECK_FALSE(Accepted("loop=0", 0).loop);
+  CHECK(Accepted("resume", 1).action == Action::kStart);
+  CHECK(Accepted("jstackdepth=200/40", 1).max_depth == 200);
+  const Options all = Accepted("all,wall=50ms", 1);
+  CHECK((all.cpu && all.wall_all_threads && all.wall == 50ms && all.lock));
+}
+
+TEST_CASE("a value out of range gives the nearest one, with a warning") {
+  CHECK(Accepted("interval=10us", 1).interval == 100us);
+  CHECK(Accepted("wall=2h", 1).wall == 1h);
+  CHECK(Accepted("jstackdepth=100000", 1).max_depth == 32768);
+  CHECK(Accepted("chunksize=10g", 1).chunk_size == 1 << 30);
+  CHECK(Accepted("chunktime=10ms", 1).chunk_time == 1s);
+  CHECK(Accepted("memlimit=1k", 1).memory_limit == 1 << 20);
+  CHECK(Accepted("timeout=1ms", 1).timeout.value_or(Deadline{}).value == 100ms);
+}
+
+TEST_CASE("what belongs to an ignored option is ignored with it") {
+  CHECK(Accepted("interval=512k,event=alloc", 2).interval == Options().interval);
+  CHECK(Accepted("event=cache-misses,interval=1000000", 2).interval == Options().interval);
+  CHECK(Accepted("event=alloc,cpu,interval=1ms", 1).interval == 1ms);
+  CHECK(Accepted("filter=120-127,132,134,cputime", 3).cpu_time_events);
+  CHECK_FALSE(ParseOptions("filter=120,cputime,132").status.ok());
+}
+
 TEST_CASE("a file of another format names the command that makes it") {
   CHECK(Contains(ParseOptions("start,file=a.Collapsed").status.message(),
                  "spanprof convert app.jfr -o a.Collapsed"));
-  CHECK(Contains(ParseOptions("start,file=a.html").status.message(), "spanprof convert"));
+  CHECK(Contains(ParseOptions("start,file=a.html").status.message(),
+                 "spanprof report app.jfr -o a.html"));
+  const ParsedOptions at_start_up = ParseOptions("start,file=a.html", Occasion::kStartUp);
+  CHECK(at_start_up.status.ok());
+  CHECK(at_start_up.options.file == "a.html.jfr");
+  CHECK(Contains(at_start_up.warnings.at(0), "spanprof report a.html.jfr -o a.html"));
   CHECK(ParseOptions("start,jfr,file=a.txt").status.ok());
   CHECK(ParseOptions("status,file=a.txt").status.ok());
 }
@@ -72,7 +117,8 @@ TEST_CASE("file patterns expand") {
   setenv("SPANPROF_TEST_HOST", "a%p", 1);
   CHECK(ExpandFilePattern("%{SPANPROF_TEST_HOST}-%p-%t-%n-%n{5}-%%.jfr", 12, std::mktime(&local))
             .value() == "a%p-" + std::to_string(getpid()) + "-20200102-030000-12-2-%.jfr");
-  for (const char* bad : {"%", "%x", "%n{0}", "%n{3", "%{SPANPROF_TEST_UNSET}", "%{A"}) {
+  CHECK(ExpandFilePattern("a%{SPANPROF_TEST_UNSET}", 0, 0).value() == "a{SPANPROF_TEST_UNSET}");
+  for (const char* bad : {"%", "%x", "%n{0}", "%n{3", "%{A"}) {
     CHECK(Contains(ExpandFilePattern(bad, 0, 0).status().message(), bad));
   }
 }

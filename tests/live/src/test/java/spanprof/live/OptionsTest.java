@@ -32,11 +32,10 @@ class OptionsTest extends LiveTest {
         Arguments.of("start,interval=99999999999999999999s", "99999999999999999999s"),
         Arguments.of("start,event=bananas", "bananas"),
         Arguments.of("start,jstackdepth=deep", "deep"),
-        Arguments.of("start,chunksize=1k", "chunksize"),
-        Arguments.of("start,chunktime=10ms", "chunktime"),
-        Arguments.of("start,clock=sundial", "sundial"), Arguments.of("start,signal=9", "signal"),
-        Arguments.of("start,signal=999", "999"), Arguments.of("start,timeout=soon", "soon"),
-        Arguments.of("start,file=flame.html", "flame.html"),
+        Arguments.of("start,chunksize=big", "chunksize"),
+        Arguments.of("start,chunktime=long", "chunktime"),
+        Arguments.of("start,clock=sundial", "sundial"), Arguments.of("start,signal=0", "signal"),
+        Arguments.of("start,timeout=soon", "soon"),
         Arguments.of("start,file=missing/app.jfr", "missing/app.jfr"),
         Arguments.of("start,file=stderr.txt/app.jfr", "stderr.txt/app.jfr"));
   }

@@ -53,6 +53,8 @@ class RunTest extends ControlTest {
     spanprof("run", "--", "no-such-command").assertError("no-such-command", "not found");
     spanprof("run", "-o", "a.jfr", "--", "true").assertError("true is not java", "%p");
     spanprof("run", "-o", "a,b.jfr", "--", driver(Jdk.newest())).assertError("a,b.jfr", "comma");
+    spanprof("run", "-o", "a.html", "--", driver(Jdk.newest()))
+        .assertError("spanprof report app.jfr -o a.html");
     spanprof("run", "-i", "soon", "--", driver(Jdk.newest())).assertError("interval=soon");
     Path alone = Files.copy(Spanprof.PROGRAM, folder.resolve("alone"));
     Spanprof.run(withProgram(here("run", "java"), alone)).assertError("cannot find the agent");
