@@ -1,9 +1,11 @@
-// Counts of everything that the agent could not record. Counting is safe in a signal handler.
+// Counts of everything that the agent could not record, or left out to save time.
+// Counting is safe in a signal handler.
 #pragma once
 
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace spanprof {
@@ -19,6 +21,7 @@ enum class Loss : uint8_t {
   kWaitsBufferFull,
   kWaitsWriteFailed,
   kVirtualThreadsUnwatched,
+  kVirtualWaitsSkipped,
 };
 
 struct LossDescription {
@@ -44,7 +47,20 @@ inline constexpr auto kLossDescriptions = std::to_array<LossDescription>({
     {"waits_write_failed", "waits were dropped because the file could not be written"},
     {"virtual_threads_unwatched",
      "times a virtual thread's waits were missed, as too many were in spans at once", true},
+    {"virtual_waits_skipped",
+     "intervals lack waits of virtual threads, which mounted too often to report them; mark spans "
+     "with Span.start and Span.end",
+     true},
 });
+
+// What is thinned out when it would cost too much. The rest is weighted, so no time is lost.
+enum class Thinned : uint8_t { kWall, kLock };
+inline constexpr auto kThinnedNames = std::to_array<std::string_view>({"wall", "lock"});
+
+struct Looks {
+  uint64_t due;
+  uint64_t taken;
+};
 
 class Losses {
  public:
@@ -57,12 +73,30 @@ class Losses {
     return counts_[static_cast<size_t>(loss)].exchange(0, std::memory_order_relaxed);
   }
 
+  // For one look that stands for `weight`.
+  void AddLooks(Thinned source, uint64_t weight) {
+    taken_[static_cast<size_t>(source)].fetch_add(1, std::memory_order_relaxed);
+    left_out_[static_cast<size_t>(source)].fetch_add(weight - 1, std::memory_order_relaxed);
+  }
+
+  // Nothing, and the counts go on, unless some were left out since the last answer.
+  std::optional<Looks> TakeLooks(Thinned source) {
+    const uint64_t left_out = left_out_[static_cast<size_t>(source)].exchange(0);
+    if (left_out == 0) return std::nullopt;
+    const uint64_t taken = taken_[static_cast<size_t>(source)].exchange(0);
+    return Looks{.due = taken + left_out, .taken = taken};
+  }
+
   void Reset() {
+    for (std::atomic<uint64_t>& count : taken_) count = 0;
+    for (std::atomic<uint64_t>& count : left_out_) count = 0;
     for (std::atomic<uint64_t>& count : counts_) count = 0;
   }
 
  private:
   std::array<std::atomic<uint64_t>, kLossDescriptions.size()> counts_{};
+  std::array<std::atomic<uint64_t>, kThinnedNames.size()> taken_{};
+  std::array<std::atomic<uint64_t>, kThinnedNames.size()> left_out_{};
 };
 
 }  // namespace spanprof

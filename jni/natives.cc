@@ -1,6 +1,9 @@
 #include "jni/natives.h"
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <utility>
 
 #include "agent/contain.h"
 #include "jni/api_classes.h"
@@ -78,24 +81,49 @@ jlong Open(JNIEnv* env, jclass link, jlong thread) {
   ThreadRecord* record = channels->threads.Current();
   const auto slot =
       record == nullptr ? std::nullopt : channels->open_spans.Open(*record, thread, now);
-  return slot && channels->polled_threads.array() != nullptr ? ~static_cast<jlong>(*slot) : now;
+  if (!slot) return now;
+  if (channels->polled_threads.IsFilledByJava(*slot)) return ~static_cast<jlong>(*slot);
+  channels->polled_threads.SetToCaller(env, *slot);
+  return now;
 }
 
 jlong OpenedAt(JNIEnv* /*env*/, jclass /*link*/, jint slot) {
-  return static_cast<jlong>(channels->open_spans.polled().InSlot(slot).last_boundary.load());
+  return static_cast<jlong>(channels->open_spans.virtuals().InSlot(slot).last_boundary.load());
 }
 
-jint Close(JNIEnv* env, jclass link, jlong start, jlong thread) {
-  ThreadRecord* record = channels->threads.Current();
-  if (record == nullptr) return -1;
-  const auto slot =
-      channels->open_spans.Close(*record, thread, start, [&] { return Now(env, link); });
-  return slot && channels->polled_threads.array() != nullptr ? static_cast<jint>(*slot) : -1;
+jint Close(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
+  if (ThreadRecord* record = channels->threads.Current())
+    channels->open_spans.Close(*record, thread, start);
+  return -1;
 }
 
 void Watch(JNIEnv* /*env*/, jclass /*link*/, jlong thread) {
   if (ThreadRecord* record = channels->threads.Current())
     channels->open_spans.WatchAlways(*record, thread);
+}
+
+// Null unless it is a live platform thread.
+ThreadRecord* RecordOfJavaThread(int64_t java_id) {
+  static constinit std::array<std::atomic<ThreadRecord*>, 1024> recent{};
+  const auto matches = [&](const ThreadRecord& one) {
+    return one.java_id == java_id && one.tid != 0;
+  };
+  std::atomic<ThreadRecord*>& hint = recent[static_cast<uint64_t>(java_id) % recent.size()];
+  if (ThreadRecord* known = hint; known != nullptr && matches(*known)) return known;
+  const auto all = channels->threads.table().used();
+  const auto found = std::ranges::find_if(all, matches);
+  return found == all.end() ? nullptr : hint = &*found;
+}
+
+jlong Mark(JNIEnv* /*env*/, jclass /*link*/, jlong thread, jlong since) {
+  ThreadRecord* record = RecordOfJavaThread(thread);
+  if (record == nullptr) return 0;
+  SpanNest& marked = record->watch.marked;
+  if (std::cmp_not_equal(marked.oldest(), since)) {
+    marked.Reset();
+    if (since != 0) marked.Add(since);
+  }
+  return static_cast<jlong>(record->key.load());
 }
 
 }  // namespace
@@ -118,6 +146,7 @@ std::span<const JNINativeMethod> BindNatives(Channels& process_channels, ApiClas
       NativeMethodOf("openedAt", "(I)J", OpenedAt),
       NativeMethodOf("close", "(JJ)I", Close),
       NativeMethodOf("watch", "(J)V", Watch),
+      NativeMethodOf("mark", "(JJ)J", Mark),
       NativeMethodOf("register", "()V", Register),
   };
   return kMethods;

@@ -33,7 +33,6 @@ std::optional<Continuations> Continuations::Find(JNIEnv* env, const VmLayout& la
   fields.running_ = found(env->GetFieldID(carrier, "cont", "Ljdk/internal/vm/Continuation;"));
   fields.carrier_ = found(env->GetFieldID(thread, "carrierThread", "Ljava/lang/Thread;"));
   fields.continuation_ = found(env->GetFieldID(thread, "cont", "Ljdk/internal/vm/Continuation;"));
-  fields.done_ = found(env->GetFieldID(continuation, "done", "Z"));
   fields.tail_ = found(env->GetFieldID(continuation, "tail", "Ljdk/internal/vm/StackChunk;"));
   fields.parent_ = found(env->GetFieldID(chunk, "parent", "Ljdk/internal/vm/StackChunk;"));
   fields.sp_ = found(env->GetFieldID(chunk, "sp", "I"));
@@ -89,10 +88,6 @@ std::optional<ContinuationLayout> Continuations::RawLayout(const VmStructs& stru
 
 bool Continuations::IsMounted(JNIEnv* env, jobject thread) const {
   return env->GetObjectField(thread, carrier_) != nullptr;
-}
-
-bool Continuations::HasEnded(JNIEnv* env, jobject thread) const {
-  return env->GetBooleanField(env->GetObjectField(thread, continuation_), done_) == JNI_TRUE;
 }
 
 void Continuations::ListChunks(JNIEnv* env, jobject thread,

@@ -21,7 +21,6 @@ class Continuations {
   static std::optional<Continuations> Find(JNIEnv* env, const VmLayout& layout);
 
   [[nodiscard]] bool IsMounted(JNIEnv* env, jobject thread) const;
-  [[nodiscard]] bool HasEnded(JNIEnv* env, jobject thread) const;
 
   // Innermost first. The thread may run, and the collector move the chunks, at any moment.
   void ListChunks(JNIEnv* env, jobject thread, std::vector<AddressRange>& chunks) const;
@@ -33,7 +32,6 @@ class Continuations {
   jfieldID running_ = nullptr;  // a carrier's innermost continuation
   jfieldID carrier_ = nullptr;
   jfieldID continuation_ = nullptr;
-  jfieldID done_ = nullptr;
   jfieldID tail_ = nullptr;
   // Of a chunk. The numbers are in words.
   jfieldID parent_ = nullptr;

@@ -40,16 +40,20 @@ void JavaThreads::OnThreadEnd(JNIEnv* env, jthread thread) {
   Exchange(env->GetLongField(thread, layout_.id_field), nullptr);
 }
 
-std::optional<std::string> JavaThreads::NameOf(JNIEnv* env, int64_t java_id) {
+jthread JavaThreads::Find(JNIEnv* env, int64_t java_id) {
   WeakThread weak;
   {
     const std::scoped_lock lock(mutex_);
     const auto found = threads_.find(java_id);
-    if (found == threads_.end()) return std::nullopt;
+    if (found == threads_.end()) return nullptr;
     weak = found->second;
   }
+  return env->NewLocalRef(weak.get());
+}
+
+std::optional<std::string> JavaThreads::NameOf(JNIEnv* env, int64_t java_id) {
   const LocalFrame frame(env);
-  jthread thread = env->NewLocalRef(weak.get());
+  jthread thread = Find(env, java_id);
   return thread == nullptr ? std::nullopt : ReadName(env, thread);
 }
 

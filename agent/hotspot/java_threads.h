@@ -26,6 +26,8 @@ class JavaThreads {
   void OnThreadStart(JNIEnv* env, jthread thread);
   void OnThreadEnd(JNIEnv* env, jthread thread);
 
+  // A local reference to a platform thread, or null.
+  jthread Find(JNIEnv* env, int64_t java_id);
   std::optional<std::string> NameOf(JNIEnv* env, int64_t java_id);
 
  private:

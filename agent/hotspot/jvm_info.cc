@@ -45,6 +45,10 @@ uint64_t ProcessStartMillis() {
 
 }  // namespace
 
+std::string ReadJvmOptions(const VmStructs& structs) {
+  return absl::StrCat(JoinArguments(structs, "args"), " ", JoinArguments(structs, "flags"));
+}
+
 JvmInfo ReadJvmInfo(jvmtiEnv* jvmti, const VmStructs& structs) {
   const auto release = structs.StaticAddress({"Abstract_VM_Version"}, "_s_internal_vm_info_string");
   return {.name = Property(jvmti, "java.vm.name"),

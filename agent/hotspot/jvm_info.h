@@ -7,6 +7,9 @@
 
 namespace spanprof {
 
+// From the command line, the environment and files of options alike.
+std::string ReadJvmOptions(const VmStructs& structs);
+
 // Runs no Java code, so it is safe at any point of the JVM's start-up after VMInit.
 JvmInfo ReadJvmInfo(jvmtiEnv* jvmti, const VmStructs& structs);
 

@@ -8,53 +8,79 @@ namespace spanprof {
 
 Monitors::Monitors(const VmStructs& structs)
     : state_(structs.Offset({"JavaThread"}, "_thread_state")),
+      os_thread_(structs.Offset({"JavaThread", "Thread"}, "_osthread")),
+      os_state_(structs.Offset({"OSThread"}, "_state")),
       pending_(structs.Offset({"JavaThread", "Thread"}, "_current_pending_monitor")),
+      waiting_(structs.Offset({"JavaThread", "Thread"}, "_current_waiting_monitor")),
       owner_(structs.Offset({"ObjectMonitor"}, "_owner")),
       object_(structs.Offset({"ObjectMonitor"}, "_object")),
       stack_base_(structs.Offset({"JavaThread", "Thread"}, "_stack_base")),
       stack_size_(structs.Offset({"JavaThread", "Thread"}, "_stack_size")),
       lock_stack_(structs.Offset({"JavaThread"}, "_lock_stack")),
       lock_stack_top_(structs.Offset({"LockStack"}, "_top")),
-      lock_stack_base_(structs.Offset({"LockStack"}, "_base[0]")) {}
-
-uintptr_t Monitors::PendingOf(const ProbedMemory& memory, uintptr_t java_thread) const {
-  return pending_ && java_thread != 0 ? ReadWord(memory, java_thread + *pending_) : 0;
+      lock_stack_base_(structs.Offset({"LockStack"}, "_base[0]")),
+      owner_is_java_id_(structs.Offset({"JavaThread"}, "_monitor_owner_id").has_value()) {
+  // JDK 8 describes only the field after it.
+  if (const Offset next = structs.Offset({"OSThread"}, "_interrupted"); next && !os_state_)
+    os_state_ = *next - sizeof(int32_t);
 }
 
-bool Monitors::WaitsInJvm(const ProbedMemory& memory, uintptr_t java_thread) const {
+JvmWait Monitors::WaitOf(const ForeignMemory& memory, uintptr_t java_thread) const {
+  // Of HotSpot's JavaThreadState and ThreadState.
+  constexpr int32_t kInNative = 4;
   constexpr int32_t kThreadBlocked = 10;
-  return state_ && java_thread != 0 &&
-         memory.Read<int32_t>(java_thread + *state_) == kThreadBlocked;
+  constexpr int32_t kRunnable = 2;
+  if (java_thread == 0 || !state_) return {.in_native = true};
+  const auto word = [&](const Offset& field) {
+    return field ? ReadWord(memory, java_thread + *field) : 0;
+  };
+  const auto state = memory.Read<int32_t>(java_thread + *state_);
+  const bool in_jvm = state == kThreadBlocked;
+  return {.entering = word(pending_),
+          .waiting_on = word(waiting_),
+          .in_native = state == kInNative,
+          .in_jvm = in_jvm,
+          .by_choice = in_jvm && (!os_state_ || memory.Read<int32_t>(word(os_thread_) +
+                                                                     *os_state_) != kRunnable)};
 }
 
-// The owner is a JavaThread, an address on its stack or, from JDK 24, a Java id. A thread that took
-// the lock before it was contended may be given as anonymous.
-bool Monitors::IsHeldBy(const ProbedMemory& memory, uintptr_t monitor, uintptr_t java_thread,
-                        int64_t java_id) const {
-  constexpr uintptr_t kAnonymous = 1;
-  if (!owner_ || !stack_base_ || !stack_size_ || java_thread == 0) return false;
-  const uintptr_t owner = ReadWord(memory, monitor + *owner_);
-  if (owner == kAnonymous) return IsOnLockStack(memory, monitor, java_thread);
-  if (owner == 0) return false;
-  return owner == java_thread || owner == static_cast<uintptr_t>(java_id) ||
-         ReadWord(memory, java_thread + *stack_base_) - owner <
-             ReadWord(memory, java_thread + *stack_size_);
+uintptr_t Monitors::OwnerOf(const ForeignMemory& memory, uintptr_t monitor) const {
+  constexpr uintptr_t kBeingDeflated = 2;
+  const uintptr_t owner = owner_ && monitor != 0 ? ReadWord(memory, monitor + *owner_) : 0;
+  return owner == kBeingDeflated ? 0 : owner;
 }
 
-bool Monitors::IsOnLockStack(const ProbedMemory& memory, uintptr_t monitor,
-                             uintptr_t java_thread) const {
+bool Monitors::IsHeldBy(const ForeignMemory& memory, uintptr_t monitor, uintptr_t owner,
+                        uintptr_t java_thread) const {
   constexpr uintptr_t kMaxLockStackBytes = 64;
-  if (!object_ || !lock_stack_ || !lock_stack_top_ || !lock_stack_base_) return false;
-  const uintptr_t object = ReadWord(memory, ReadWord(memory, monitor + *object_));
+  if (java_thread == 0) return false;
+  if (owner != kAnonymous) {
+    return stack_base_ && stack_size_ &&
+           ReadWord(memory, java_thread + *stack_base_) - owner <
+               ReadWord(memory, java_thread + *stack_size_);
+  }
+  if (!lock_stack_ || !lock_stack_top_ || !lock_stack_base_) return false;
   const uintptr_t first = java_thread + *lock_stack_ + *lock_stack_base_;
   // The top counts from the thread.
   const uintptr_t end =
       java_thread + memory.Read<uint32_t>(java_thread + *lock_stack_ + *lock_stack_top_);
   for (uintptr_t slot = first; slot < std::min(end, first + kMaxLockStackBytes);
        slot += sizeof(slot)) {
-    if (object != 0 && ReadWord(memory, slot) == object) return true;
+    if (BelongsTo(memory, monitor, ReadWord(memory, slot))) return true;
   }
   return false;
+}
+
+// Either link may be missing: a header holds no monitor where headers are compact, and a concurrent
+// collector updates the monitor's handle late.
+bool Monitors::BelongsTo(const ForeignMemory& memory, uintptr_t monitor, uintptr_t object) const {
+  constexpr uintptr_t kHasMonitor = 2;
+  if (object == 0) return false;
+  if (ReadWord(memory, object) == (monitor | kHasMonitor)) return true;
+  const uintptr_t handled = object_ ? ReadWord(memory, ReadWord(memory, monitor + *object_)) : 0;
+  // ZGC shifts an address to make room for its colors.
+  return std::ranges::any_of(std::initializer_list<int>{0, 13, 14, 15, 16},
+                             [&](int shift) { return handled >> shift == object; });
 }
 
 }  // namespace spanprof

@@ -8,28 +8,47 @@
 
 namespace spanprof {
 
+// What the JVM knows of why a thread is off the CPU.
+struct JvmWait {
+  uintptr_t entering = 0;    // a monitor
+  uintptr_t waiting_on = 0;  // the monitor of Object.wait, until it has been entered again
+  bool in_native = false;
+  bool in_jvm = false;  // it waits there, for whatever
+  // It has said that it will wait, as it does to sleep or park but not at a safepoint.
+  bool by_choice = false;
+};
+
 // Reads who waits for a monitor and who holds it, while both may change. Where the JVM does not
 // describe a field, the answer is "nobody".
 class Monitors {
  public:
   explicit Monitors(const VmStructs& structs);
 
-  // The monitor that a thread is waiting to enter, or 0.
-  [[nodiscard]] uintptr_t PendingOf(const ProbedMemory& memory, uintptr_t java_thread) const;
+  [[nodiscard]] JvmWait WaitOf(const ForeignMemory& memory, uintptr_t java_thread) const;
+  // For the calling thread, which must be the JVM's.
+  [[nodiscard]] uintptr_t EnteredBy(uintptr_t java_thread) const {
+    return pending_ && java_thread != 0 ? VmField<uintptr_t>(java_thread + *pending_) : 0;
+  }
 
-  // True while a thread waits inside the JVM, for whatever; false in native code.
-  [[nodiscard]] bool WaitsInJvm(const ProbedMemory& memory, uintptr_t java_thread) const;
+  // A JavaThread, an address on its stack or, from JDK 24, a Java id. It is kAnonymous for a thread
+  // that took the lock before it was contended, and 0 for none.
+  [[nodiscard]] uintptr_t OwnerOf(const ForeignMemory& memory, uintptr_t monitor) const;
+  static constexpr uintptr_t kAnonymous = 1;
+  [[nodiscard]] bool owner_is_java_id() const { return owner_is_java_id_; }
 
-  [[nodiscard]] bool IsHeldBy(const ProbedMemory& memory, uintptr_t monitor, uintptr_t java_thread,
-                              int64_t java_id) const;
+  // For an owner that is anonymous, or an address on a stack.
+  [[nodiscard]] bool IsHeldBy(const ForeignMemory& memory, uintptr_t monitor, uintptr_t owner,
+                              uintptr_t java_thread) const;
+  [[nodiscard]] bool BelongsTo(const ForeignMemory& memory, uintptr_t monitor,
+                               uintptr_t object) const;
 
  private:
-  [[nodiscard]] bool IsOnLockStack(const ProbedMemory& memory, uintptr_t monitor,
-                                   uintptr_t java_thread) const;
-
   using Offset = std::optional<uintptr_t>;
   Offset state_;
+  Offset os_thread_;
+  Offset os_state_;
   Offset pending_;
+  Offset waiting_;
   Offset owner_;
   Offset object_;
   Offset stack_base_;
@@ -37,6 +56,7 @@ class Monitors {
   Offset lock_stack_;
   Offset lock_stack_top_;
   Offset lock_stack_base_;
+  bool owner_is_java_id_;
 };
 
 }  // namespace spanprof

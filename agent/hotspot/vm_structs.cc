@@ -12,6 +12,8 @@ VmStructs::VmStructs(JavaVM* vm) {
   }
 }
 
+VmStructs::VmStructs(const char* library) : library_(dlopen(library, RTLD_LAZY | RTLD_NOLOAD)) {}
+
 void* VmStructs::Symbol(const char* name) const {
   return library_ == nullptr ? nullptr : dlsym(library_, name);
 }

@@ -14,6 +14,8 @@ namespace spanprof {
 class VmStructs {
  public:
   explicit VmStructs(JavaVM* vm);
+  // For the time before there is a JavaVM.
+  explicit VmStructs(const char* library);
 
   // An exported symbol of the JVM's library, or null.
   [[nodiscard]] void* Symbol(const char* name) const;

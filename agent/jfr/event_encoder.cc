@@ -46,7 +46,7 @@ void EventEncoder::AddSample(const Sample& sample, std::span<const Frame> frames
   sample_events_.Add(sample, frames);
   if (sample.kind == SampleKind::kCpu) {
     batch_.samples += sample.weight;
-  } else {
+  } else if (sample.kind != SampleKind::kOpenSpan && sample.kind != SampleKind::kStuckThread) {
     ++batch_.waits;
   }
 }
@@ -72,7 +72,7 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
     uint64_t tag = record.has_text ? kUndefined : tag_ids[record.tag];
     if (tag == kUndefined || record.thread != thread || record.if_profiled || record.traced)
         [[unlikely]] {
-      if (record.thread != thread) pools_.DefineThread(record.thread);
+      if (record.thread != thread && record.thread != 0) pools_.DefineThread(record.thread);
       thread = record.thread;
       tag = DefineTag(stored);
       if (record.if_profiled) out = NoteSampledTag(out, record.start, tag);
@@ -80,7 +80,7 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
         batch_.events.Advance(out);
         WriteTraceEvent(stored, tag, batch_.events);
         out = batch_.events.Reserve((records.size() - index) * 2 * ByteBuffer::kMaxSmallEventSize);
-        if (stored.trace().role != TraceRole::kActivation) continue;
+        if (stored.trace().role != TraceRole::kActivation || thread == 0) continue;
       }
     }
     out = ByteBuffer::PutSmallEvent(out, jfr::kSpan, record.start, record.end - record.start,
@@ -104,6 +104,13 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
   return sampled_tags_.insert(tag).second
              ? ByteBuffer::PutSmallEvent(out, jfr::kSampledTag, time, tag)
              : out;
+}
+
+void EventEncoder::AddThinning(Thinned source, Looks looks, uint64_t ticks) {
+  batch_.events.Event(jfr::kThinning, [&] {
+    batch_.events.Long(ticks).String(kThinnedNames[static_cast<size_t>(source)]);
+    batch_.events.Long(looks.due).Long(looks.taken);
+  });
 }
 
 void EventEncoder::EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuffer& out) const {

@@ -37,6 +37,7 @@ class EventEncoder {
   void AddSample(const Sample& sample, std::span<const Frame> frames);
   // Leaves out spans that start outside [earliest, latest], and returns their number.
   uint64_t AddSpans(std::span<const SpanRecord> records, uint64_t earliest, uint64_t latest);
+  void AddThinning(Thinned source, Looks looks, uint64_t ticks);
   // Needs no constants.
   void EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuffer& out) const;
   void AddTruncationCounts(uint64_t ticks) { sample_events_.AddTruncationCounts(ticks); }

@@ -4,19 +4,35 @@
 #include <utility>
 
 namespace spanprof {
+namespace {
+
+ThreadState StateOf(SampleKind wait) {
+  switch (wait) {
+    case SampleKind::kBlocked:
+      return ThreadState::kBlocked;
+    case SampleKind::kWaitingForCpu:
+      return ThreadState::kWaitingForCpu;
+    case SampleKind::kStopped:
+      return ThreadState::kStopped;
+    case SampleKind::kPageFault:
+      return ThreadState::kPageFault;
+    default:
+      return ThreadState::kSleeping;
+  }
+}
+
+}  // namespace
 
 void SampleEvents::Add(const Sample& sample, std::span<const Frame> frames) {
   switch (sample.kind) {
     case SampleKind::kCpu:
       return AddCpu(sample, frames);
     case SampleKind::kSleeping:
-      return AddWall(sample, frames, ThreadState::kSleeping);
     case SampleKind::kBlocked:
-      return AddWall(sample, frames, ThreadState::kBlocked);
     case SampleKind::kWaitingForCpu:
-      return AddWall(sample, frames, ThreadState::kWaitingForCpu);
     case SampleKind::kStopped:
-      return AddWall(sample, frames, ThreadState::kStopped);
+    case SampleKind::kPageFault:
+      return AddWall(sample, frames, StateOf(sample.kind));
     case SampleKind::kMonitorEnter:
     case SampleKind::kPark:
       return AddLockWait(sample, frames);
@@ -28,6 +44,15 @@ void SampleEvents::Add(const Sample& sample, std::span<const Frame> frames) {
       return out_.SmallEvent(jfr::kGcPause, sample.time, sample.extent);
     case SampleKind::kSamplerDelay:
       return out_.SmallEvent(jfr::kSamplerDelay, sample.time, sample.extent);
+    case SampleKind::kOpenSpan:
+      pools_.DefineThread(sample.thread);
+      return out_.SmallEvent(jfr::kOpenSpan, sample.time, sample.extent, sample.thread,
+                             sample.handed_off, sample.ended);
+    case SampleKind::kStuckThread:
+      pools_.DefineThread(sample.thread);
+      return out_.SmallEvent(jfr::kStuckThread, sample.time, sample.extent, sample.thread,
+                             frames.empty() ? 0 : StackOf(sample, frames), StateOf(sample.state),
+                             sample.ended);
   }
 }
 
@@ -68,15 +93,18 @@ void SampleEvents::AddLockWait(const Sample& sample, std::span<const Frame> fram
   const uint64_t stack = StackOf(sample, frames.subspan(1));
   const uint64_t lock_class = pools_.ClassNamedBy(frames[0]);
   const bool parked = sample.kind == SampleKind::kPark;
-  out_.Event(parked ? jfr::kThreadPark : jfr::kMonitorEnter, [&] {
-    out_.Long(sample.time).Long(sample.extent).Long(sample.thread).Long(stack).Long(lock_class);
-    if (parked) {
-      out_.Long(kNoTime).Long(kNoTime);
-    } else {
+  // Readers add these events up, so each wait needs its own.
+  for (uint64_t i = 0; i < sample.weight; ++i) {
+    out_.Event(parked ? jfr::kThreadPark : jfr::kMonitorEnter, [&] {
+      out_.Long(sample.time).Long(sample.extent).Long(sample.thread).Long(stack).Long(lock_class);
+      if (parked) {
+        out_.Long(kNoTime).Long(kNoTime);
+      } else {
+        out_.Long(0);
+      }
       out_.Long(0);
-    }
-    out_.Long(0);
-  });
+    });
+  }
 }
 
 uint64_t SampleEvents::StackOf(const Sample& sample, std::span<const Frame> frames) {

@@ -94,6 +94,25 @@ SymbolSections FindSymbolSections(const ElfBytes& elf) {
   return {};
 }
 
+std::optional<uint64_t> FindVariable(const ElfBytes& elf, std::string_view name, uint64_t size) {
+  constexpr uint64_t kBatch = 2048 * sizeof(Elf64_Sym);
+  const SymbolSections sections = FindSymbolSections(elf);
+  const std::string wanted = std::string(name) + '\0';
+  const uint64_t total = std::min(sections.symbols_size, kMaxSymbols * sizeof(Elf64_Sym));
+  for (uint64_t done = 0; done < total; done += kBatch) {
+    const std::string batch =
+        elf.Read(sections.symbols_offset + done, std::min(kBatch, total - done));
+    for (size_t i = 0; i < batch.size() / sizeof(Elf64_Sym); ++i) {
+      const auto symbol = ItemAt<Elf64_Sym>(batch, i);
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size == size &&
+          elf.Read(sections.names_offset + symbol.st_name, wanted.size()) == wanted) {
+        return symbol.st_value;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 SymbolIndex::SymbolIndex(const ElfBytes& elf, const SymbolSections& sections)
     : sections_(sections) {
   constexpr uint64_t kBatch = 2048 * sizeof(Elf64_Sym);

@@ -1,8 +1,9 @@
-// Function symbols of an ELF file, which may hold anything.
+// Symbols of an ELF file, which may hold anything.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,7 +40,10 @@ struct SymbolSections {
 // .symtab, else .dynsym, else empty.
 SymbolSections FindSymbolSections(const ElfBytes& elf);
 
-// Finds symbols by address. Made in one pass, with no sorting; the names stay in the file.
+// The address of a variable of this name and size, as the file has it.
+std::optional<uint64_t> FindVariable(const ElfBytes& elf, std::string_view name, uint64_t size);
+
+// Finds functions by address. Made in one pass, with no sorting; the names stay in the file.
 class SymbolIndex {
  public:
   SymbolIndex(const ElfBytes& elf, const SymbolSections& sections);

@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 
 namespace spanprof {
 namespace {
@@ -23,12 +26,23 @@ int64_t NumberAfter(std::string_view text, int spaces) {
 
 }  // namespace
 
-std::optional<int> SchedulerView::CpuWantedBy(pid_t tid) {
+// In that case the file says "-1 SP PC"; see proc_pid_syscall(5).
+std::optional<FaultSite> FindFault(pid_t tid) {
+  const std::string text = ReadKernelFile(absl::StrCat("/proc/self/task/", tid, "/syscall"));
+  const std::vector<std::string_view> fields = absl::StrSplit(text, ' ');
+  FaultSite site{};
+  const bool found = fields.size() == 3 && fields[0] == "-1" &&
+                     absl::SimpleHexAtoi(fields[1], &site.sp) &&
+                     absl::SimpleHexAtoi(fields[2], &site.pc) && site.pc != 0;
+  return found ? std::optional(site) : std::nullopt;
+}
+
+TaskState SchedulerView::StateOf(pid_t tid) {
   // The name is the second field, and may hold any character. The CPU is the 39th.
   std::string_view stat = Read(stat_, tid, "stat");
   stat.remove_prefix(std::min(stat.rfind(')'), stat.size()));
-  if (!stat.starts_with(") R")) return std::nullopt;
-  return static_cast<int>(NumberAfter(stat, 39 - 2));
+  if (stat.starts_with(") R")) return {.wanted_cpu = static_cast<int>(NumberAfter(stat, 39 - 2))};
+  return {.wanted_cpu = std::nullopt, .uninterruptible = stat.starts_with(") D")};
 }
 
 std::chrono::nanoseconds SchedulerView::TimeQueued(pid_t tid) {

@@ -4,12 +4,27 @@
 
 #include <array>
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
 #include "common/file.h"
 
 namespace spanprof {
+
+struct TaskState {
+  // The CPU that it runs on, or waits for. Nothing if it waits for something else.
+  std::optional<int> wanted_cpu;
+  bool uninterruptible = false;  // as for a disk
+};
+
+struct FaultSite {
+  uintptr_t sp;
+  uintptr_t pc;
+};
+
+// Nothing unless the thread is blocked in the kernel without a system call, as for a page.
+std::optional<FaultSite> FindFault(pid_t tid);
 
 // What the kernel's scheduler says of this process's threads. For one thread.
 //
@@ -18,8 +33,7 @@ class SchedulerView {
  public:
   static constexpr size_t kOpenThreads = 16;
 
-  // The CPU that the thread runs on, or waits for. Nothing if it waits for something else.
-  std::optional<int> CpuWantedBy(pid_t tid);
+  TaskState StateOf(pid_t tid);
 
   // How long it has waited for a CPU in all, up to the last time it got one. 0 if the kernel keeps
   // no such count.

@@ -23,12 +23,12 @@ struct Channels {
   Losses losses;
   Wakeup writer_wakeup;
   SampleHistory history;
-  OpenSpans open_spans{losses};
-  PolledThreads polled_threads;
   TagTable tags;
   SpanBuffers spans{writer_wakeup};
   SpanRecorder span_recorder{spans, history, losses};
   ThreadRegistry threads{spans, losses};
+  OpenSpans open_spans{clock, threads.table(), losses};
+  PolledThreads polled_threads;
   PoolIds pool_ids{};  // for the writer alone
 };
 

@@ -41,10 +41,10 @@ Jvm::Jvm(JavaVM* vm, jvmtiEnv* jvmti, JNIEnv* env, const VmStructs& structs,
       asgct_walker_(structs.Symbol("AsyncGetCallTrace"), layout.env_offset),
       checks_jni_(IsFlagOn(structs, "CheckJNICalls")),
       monitors_(structs),
-      wait_events_(vm, layout.id_field, channels_, running_threads_),
+      wait_events_(vm, layout.id_field, channels_, monitors_),
       java_threads_(vm, jvmti, layout, channels_.threads),
       api_classes_(jvmti, layout.id_field, channels_, commands) {
-  channels_.polled_threads.Create(env);
+  channels_.polled_threads.Create(jvmti, env);
   channels_.clock.Calibrate();
 }
 
@@ -59,7 +59,11 @@ void Jvm::Observe(JNIEnv* env) {
     WithOwner<Jvm>(jvmti, [&](Jvm& jvm) { jvm.java_threads_.OnThreadStart(env, thread); });
   };
   callbacks.ThreadEnd = [](jvmtiEnv* jvmti, JNIEnv* env, jthread thread) {
-    WithOwner<Jvm>(jvmti, [&](Jvm& jvm) { jvm.java_threads_.OnThreadEnd(env, thread); });
+    WithOwner<Jvm>(jvmti, [&](Jvm& jvm) {
+      if (const ThreadRecord* record = jvm.channels_.threads.Current())
+        jvm.channels_.open_spans.Forget(*record);
+      jvm.java_threads_.OnThreadEnd(env, thread);
+    });
   };
   callbacks.ClassPrepare = [](jvmtiEnv* jvmti, JNIEnv* env, jthread, jclass type) {
     WithOwner<Jvm>(jvmti, [&](Jvm& jvm) { jvm.OnClassPrepare(env, type); });

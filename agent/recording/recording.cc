@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "agent/contain.h"
 #include "agent/options/deadline.h"
-#include "agent/recording/samplers.h"
 #include "agent/sampling/cpu_sampler.h"
 #include "common/status_macros.h"
 
@@ -133,10 +132,11 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
   const absl::Cleanup release = [&] { channels.threads.directory().SetRecording(false); };
   channels.threads.directory().SetRecording(true);
   {
-    const Samplers samplers(options_, *signal, jvm_, env, stacks, samples, log_);
+    Samplers samplers(options_, *signal, jvm_, env, stacks, samples, log_);
     Poll(writer);
     Answer(Request::kStart, Snapshot{});
-    WriteUntilStopped(writer, stacks);
+    WriteUntilStopped(writer, stacks, samplers);
+    samplers.ReportAllUnfinished(writer);
   }
   writer.Flush();
   absl::StatusOr<Snapshot> whole = writer.Close();
@@ -144,7 +144,7 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
   return whole;
 }
 
-void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks) {
+void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers& samplers) {
   const TimePoint stop_time = When(options_.timeout);
   TimePoint next_file = When(options_.loop);
   TimePoint next_flush = Now();
@@ -153,7 +153,10 @@ void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks) {
     const Request request = Poll(writer);
     const TimePoint now = Now();
     if (request == Request::kStop || now >= stop_time) return;
-    if (request == Request::kDump || now >= std::min(next_flush, next_file)) {
+    const bool ends_chunk = request == Request::kDump || now >= next_file;
+    if (ends_chunk) samplers.ReportAllUnfinished(writer);
+    if (ends_chunk || now >= next_flush) {
+      samplers.ReportLongSpans(writer);
       writer.Flush();
       next_flush = now + kFlushPeriod;
     } else {
@@ -166,6 +169,7 @@ void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks) {
     }
     if (now >= next_file) {
       writer.OpenNextFile();
+      samplers.RepeatReports(writer);
       next_file = When(options_.loop);
     }
     if (now >= next_rescan) {

@@ -9,6 +9,7 @@
 #include "agent/log.h"
 #include "agent/options/options.h"
 #include "agent/recording/jvm.h"
+#include "agent/recording/samplers.h"
 #include "agent/recording/stack_capture.h"
 #include "agent/recording/writer.h"
 
@@ -42,7 +43,7 @@ class Recording {
   // On the writer thread.
   void Run();
   absl::StatusOr<Snapshot> Record(JNIEnv* env);
-  void WriteUntilStopped(Writer& writer, StackCapture& stacks);
+  void WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers& samplers);
   Request Poll(const Writer& writer);
   void Answer(Request request, absl::StatusOr<Snapshot> answer);
 

@@ -7,7 +7,9 @@
 #include "agent/log.h"
 #include "agent/options/options.h"
 #include "agent/recording/jvm.h"
+#include "agent/recording/open_span_reports.h"
 #include "agent/recording/stack_capture.h"
+#include "agent/recording/writer.h"
 #include "agent/sampling/cpu_sampler.h"
 #include "agent/waits/wait_log.h"
 #include "agent/waits/wall_sampler.h"
@@ -24,11 +26,19 @@ class Samplers {
   Samplers& operator=(const Samplers&) = delete;
   ~Samplers();
 
+  // These three tell the writer of what is still going on. Call the first before each flush,
+  void ReportLongSpans(Writer& writer);
+  // the second before a dump and before a file's end,
+  void ReportAllUnfinished(Writer& writer);
+  // and the third at the start of a further file.
+  void RepeatReports(Writer& writer);
+
  private:
   Jvm& jvm_;
   JNIEnv* env_;
   SampleTarget target_;
   WaitLog wait_log_;
+  OpenSpanReports open_spans_;
   std::optional<CpuSampler> cpu_;
   std::optional<WallSampler> wall_;
 };

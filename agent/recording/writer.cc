@@ -71,6 +71,7 @@ Writer::Writer(const Options& options, Channels& channels, SampleBuffers& sample
             .recording_start_millis = ReadClockNanos(CLOCK_REALTIME) / 1'000'000},
       encoder_(SampleSettingsOf(options, channels.clock), options.memory_limit / 8, symbols,
                channels.tags, channels.pool_ids),
+      code_sources_(symbols),
       files_(options.file, channels.clock, log),
       start_ticks_(channels.clock.Now()) {}
 
@@ -83,6 +84,7 @@ absl::Status Writer::OpenFirstFile() {
 }
 
 void Writer::OpenNextFile() {
+  code_sources_.Complete();
   Commit();
   Report(OpenFile(file_number_ + 1)).IgnoreError();
 }
@@ -95,8 +97,8 @@ absl::Status Writer::OpenFile(uint64_t number) {
     disk_.During([&] { std::exchange(file_, nullptr)->Close().IgnoreError(); });
   }
   file_ = *std::move(file);
-  file_number_ = number;
-  before_file_ = progress_;
+  if (std::exchange(file_number_, number) != number) progress_ = {};
+  progress_.earlier_files = number;
   reserve_used_ = false;
   info_.destination = progress_.path = file_->output()->path();
   BeginChunk();
@@ -110,8 +112,7 @@ absl::Status Writer::CheckFile() {
     absl::Status status = file_->CheckIntact();
     if (status.ok()) return status;
     file_ = nullptr;
-    progress_.samples = before_file_.samples;
-    progress_.spans = before_file_.spans;
+    progress_.samples = progress_.spans = 0;
     return why_no_file_ = status;
   });
 }
@@ -139,6 +140,10 @@ void Writer::Flush() {
   }
   channels_.spans.DrainAll([this](auto records) { AddSpans(records); });
   DrainSamples();
+  for (const Thinned source : {Thinned::kWall, Thinned::kLock}) {
+    if (const std::optional<Looks> looks = channels_.losses.TakeLooks(source))
+      encoder_.AddThinning(source, *looks, channels_.clock.Now());
+  }
   CollectLosses();
   Commit();
   RotateIfDue();
@@ -146,19 +151,20 @@ void Writer::Flush() {
 }
 
 void Writer::DrainSamples() {
-  samples_.Drain([this](const Sample& sample, std::span<const Frame> frames) {
-    if (sample.kind != SampleKind::kCpu) {
-      encoder_.AddSample(sample, frames);
-      return CommitIfLarge();
-    }
-    // A sample can stand for any number of events, which must not all go into one batch.
-    Sample part = sample;
-    for (uint64_t left = sample.weight; left > 0; left -= part.weight) {
-      part.weight = std::min(left, kMaxEventsAtOnce);
-      encoder_.AddSample(part, frames);
-      CommitIfLarge();
-    }
-  });
+  samples_.Drain(
+      [this](const Sample& sample, std::span<const Frame> frames) { AddSample(sample, frames); });
+}
+
+void Writer::AddSample(const Sample& sample, std::span<const Frame> frames) {
+  using enum SampleKind;
+  // These can stand for any number of events, which must not all go into one batch.
+  const bool repeats = sample.kind == kCpu || sample.kind == kMonitorEnter || sample.kind == kPark;
+  Sample part = sample;
+  for (uint64_t left = sample.weight; left > 0; left -= part.weight) {
+    part.weight = repeats ? std::min(left, kMaxEventsAtOnce) : left;
+    encoder_.AddSample(part, frames);
+    CommitIfLarge();
+  }
 }
 
 void Writer::AddSpans(std::span<const SpanRecord> records) {
@@ -213,6 +219,7 @@ void Writer::CommitIfLarge() {
 void Writer::Commit() {
   EventBatch& batch = encoder_.batch();
   encoder_.AddTruncationCounts(channels_.clock.Now());
+  code_sources_.WriteNew(channels_.clock.Now(), batch.events);
   EncodeLosses(batch.events);
   const bool empty = batch.events.size() == 0;
   if (WithFile([&] { return file_->Commit(batch.events, encoder_.TakeConstants()); }).ok()) {
@@ -241,18 +248,22 @@ void Writer::RotateIfDue() {
 }
 
 absl::StatusOr<Snapshot> Writer::FinishChunk() {
+  code_sources_.Complete();
   // A chunk that has only just begun must still get its description of the process.
   Commit();
   RETURN_IF_ERROR(WithFile([&] { return file_->Rotate(); }));
   BeginChunk();
-  return Snapshot{.file = file_->output(), .size = file_->chunks().chunk_offset()};
+  return Snapshot{
+      .file = file_->output(), .size = file_->chunks().chunk_offset(), .progress = progress_};
 }
 
 void Writer::BeginChunk() {
+  code_sources_.BeginChunk();
   encoder_.BeginChunk(info_, file_ != nullptr ? file_->chunk_start().ticks : start_ticks_);
 }
 
 absl::StatusOr<Snapshot> Writer::Close() {
+  code_sources_.Complete();
   Commit();
   CommitLossesIntoReserve();
   const absl::Status status = WithFile([&] { return file_->Close(); });
@@ -261,7 +272,8 @@ absl::StatusOr<Snapshot> Writer::Close() {
   }
   const ChunkFile& chunks = file_->chunks();
   return Snapshot{.file = file_->output(),
-                  .size = status.ok() ? chunks.chunk_offset() : chunks.file_size()};
+                  .size = status.ok() ? chunks.chunk_offset() : chunks.file_size(),
+                  .progress = progress_};
 }
 
 }  // namespace spanprof

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "absl/status/status.h"
+#include "agent/jfr/code_source_events.h"
 #include "agent/jfr/event_encoder.h"
 #include "agent/log.h"
 #include "agent/options/options.h"
@@ -17,17 +18,20 @@
 
 namespace spanprof {
 
-// The finished chunks of a file, which may be copied while the recording goes on.
-struct Snapshot {
-  std::shared_ptr<const OutputFile> file;
-  uint64_t size = 0;
-};
-
+// What the current file holds.
 struct Progress {
   std::string path;
   uint64_t samples = 0;
   uint64_t spans = 0;
   uint64_t dropped = 0;
+  uint64_t earlier_files = 0;  // of a loop
+};
+
+// The finished chunks of a file, which may be copied while the recording goes on.
+struct Snapshot {
+  std::shared_ptr<const OutputFile> file;
+  uint64_t size = 0;
+  Progress progress;
 };
 
 // Moves events from the buffers into the file. Belongs to the writer thread.
@@ -47,6 +51,8 @@ class Writer {
   void Drain();
   // Takes and writes everything.
   void Flush();
+  // For one that does not come through the buffers.
+  void AddSample(const Sample& sample, std::span<const Frame> frames = {});
 
   // Flush first.
   absl::StatusOr<Snapshot> FinishChunk();
@@ -77,13 +83,13 @@ class Writer {
   const Log& log_;
   ProcessInfo info_;
   EventEncoder encoder_;
+  CodeSourceEvents code_sources_;
   FileSeries files_;
   std::unique_ptr<RecordingFile> file_;
   absl::Status why_no_file_;
   uint64_t file_number_ = 0;
   uint64_t start_ticks_;
   Progress progress_;
-  Progress before_file_;
   std::array<uint64_t, kLossDescriptions.size()> unwritten_losses_{};
   std::bitset<kLossDescriptions.size()> warned_of_loss_;
   bool reserve_used_ = false;

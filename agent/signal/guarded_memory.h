@@ -1,4 +1,4 @@
-// Two ways to read this process's memory at addresses that may be wrong. Signal-safe.
+// Ways to read this process's memory at addresses that may be wrong. Signal-safe.
 #pragma once
 
 #include <array>
@@ -29,6 +29,21 @@ class ProbedMemory {
   bool IsReadable(uintptr_t address, size_t size) const;
 
   mutable std::array<uintptr_t, 64> readable_pages_{};
+};
+
+// Either of the two, for a thread that reads what belongs to others.
+class ForeignMemory {
+ public:
+  explicit ForeignMemory(bool faults_guarded) : faults_guarded_(faults_guarded) {}
+
+  template <typename T>
+  [[nodiscard]] T Read(uintptr_t address) const {
+    return faults_guarded_ ? arch::GuardedLoad<T>(address) : probed_.Read<T>(address);
+  }
+
+ private:
+  bool faults_guarded_;
+  ProbedMemory probed_;
 };
 
 // For SIGSEGV and SIGBUS. Skips a guarded load; any other fault goes to the previous action.

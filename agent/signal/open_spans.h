@@ -1,4 +1,4 @@
-// Knows which threads are inside a span, so that only their waits are sampled. Signal-safe.
+// Knows which threads are inside a span, and since when. Signal-safe.
 #pragma once
 
 #include <atomic>
@@ -6,73 +6,68 @@
 #include <optional>
 
 #include "agent/losses.h"
+#include "agent/os/clock.h"
+#include "agent/signal/span_starters.h"
 #include "agent/signal/thread_table.h"
 #include "agent/signal/virtual_thread_table.h"
 
 namespace spanprof {
 
-// Errs toward watching. A span that is never ended leaves its thread watched, and so does one whose
-// start the agent did not see, since the next may be like it.
+// Only the waits of these threads are sampled, and it errs toward watching. A span that is never
+// ended leaves its thread watched, and so does one whose start the agent did not see, since the
+// next may be like it. A virtual thread that finds no room goes unwatched, and is counted.
 //
-// Virtual threads go into a table that is small enough to look through at every tick, and into a
-// large one when that is full. One that finds no room in either goes unwatched, and is counted.
+// Threads keep their starts to themselves until some span ends on a thread that does not have it.
+// From then on they also put them where others can look them up, which costs a cache miss.
 //
 // Any thread may call anything, and none waits.
 class OpenSpans {
  public:
-  static constexpr size_t kPolledSlots = 1024;
-
-  explicit OpenSpans(Losses& losses) : losses_(losses) {}
+  OpenSpans(const Clock& clock, const ThreadTable& threads, Losses& losses)
+      : clock_(clock), threads_(threads), losses_(losses) {}
 
   // Not signal-safe. Spans from before `now` are ignored.
-  void Reset(const ThreadTable& threads, bool watch_all, uint64_t now) {
-    polled_.Clear();
-    overflow_.Clear();
-    overflowed_ = 0;
-    for (ThreadRecord& thread : threads.used()) thread.watch.Reset();
+  void Reset(bool watch_all, uint64_t now) {
+    virtuals_.Clear();
+    starters_.Clear();
+    for (ThreadRecord& thread : threads_.used()) thread.watch.Reset();
     all_platform_ = all_virtual_ = watch_all;
+    sharing_ = false;
     since_ = now;
   }
 
-  // Gives the slot, if this makes a virtual thread one of the polled().
+  // Gives a slot, if the caller is a virtual thread and must put itself into PolledThreads there.
   std::optional<size_t> Open(ThreadRecord& thread, int64_t java_id, uint64_t now) {
     if (java_id == thread.java_id) {
-      Add(thread.watch.open_spans, 1);
+      Add(thread.watch.spans, StarterOf(thread), now);
       return std::nullopt;
     }
     thread.watch.is_carrier.store(true, std::memory_order_relaxed);
-    polled_.Prefetch(java_id);
+    virtuals_.Prefetch(java_id);
     VirtualThreadState* state = Claim(java_id);
     if (state == nullptr) return std::nullopt;
     state->last_boundary.store(now, std::memory_order_relaxed);
-    Add(state->open_spans, 1);
-    if (state->open_spans != 1) return std::nullopt;
-    Add(thread.watch.virtual_requests, 1);
-    return PolledSlotOf(*state);
+    Add(state->spans, VirtualThreadKey(java_id), now);
+    if (state->has_reference.load(std::memory_order_relaxed)) return std::nullopt;
+    state->has_reference.store(true, std::memory_order_relaxed);
+    return virtuals_.SlotOf(*state);
   }
 
-  // Gives the slot, if this frees it. Calls `now()` only for a nested span.
-  template <typename Now>
-  std::optional<size_t> Close(ThreadRecord& thread, int64_t java_id, uint64_t start,
-                              const Now& now) {
-    if (start < since_) return std::nullopt;
-    const bool is_virtual = java_id != thread.java_id;
-    VirtualThreadState* state = is_virtual ? Find(java_id) : nullptr;
-    std::atomic<uint32_t>& open = state != nullptr ? state->open_spans : thread.watch.open_spans;
-    if ((is_virtual && state == nullptr) || open == 0) {
-      WatchAlways(thread, java_id);
-    } else if (is_virtual && open == 1) {
-      Release(*state);
-      return PolledSlotOf(*state);
-    } else {
-      Add(open, -1);
-      if (is_virtual) state->last_boundary.store(now(), std::memory_order_relaxed);
-    }
-    return std::nullopt;
+  // Sets the record's foreign_start if another thread began the span.
+  void Close(ThreadRecord& thread, int64_t java_id, uint64_t start) {
+    if (java_id == thread.java_id) return Remove(thread, java_id, &thread.watch.spans, start);
+    VirtualThreadState* state = virtuals_.Find(java_id);
+    Remove(thread, java_id, state == nullptr ? nullptr : &state->spans, start);
+    if (state == nullptr) return;
+    if (state->spans.empty()) return virtuals_.Release(*state, java_id);
+    state->last_boundary.store(clock_.Now(), std::memory_order_relaxed);
   }
 
-  [[nodiscard]] std::optional<size_t> PolledSlotOf(const VirtualThreadState& state) const {
-    return polled_.Holds(state) ? std::optional(polled_.SlotOf(state)) : std::nullopt;
+  // For a thread that is ending, or has ended. Another may yet end its spans.
+  void Forget(const ThreadRecord& thread) { Abandon(thread.watch.spans, StarterOf(thread)); }
+  void Forget(VirtualThreadState& state, int64_t java_id) {
+    virtuals_.ReleaseEnded(state, java_id,
+                           [&] { Abandon(state.spans, VirtualThreadKey(java_id)); });
   }
 
   // For a thread that reports its spans only afterwards.
@@ -83,68 +78,120 @@ class OpenSpans {
   }
 
   [[nodiscard]] bool IsWatched(const ThreadRecord& thread, int64_t java_id) const {
-    if (java_id == 0 || java_id == thread.java_id) {
-      return thread.watch.open_spans != 0 || thread.watch.always || all_platform_;
-    }
-    const VirtualThreadState* state = Find(java_id);
-    return all_virtual_ || (state != nullptr && state->open_spans != 0);
+    if (java_id == 0 || java_id == thread.java_id)
+      return !thread.watch.open().empty() || thread.watch.always || all_platform_;
+    const VirtualThreadState* state = virtuals_.Find(java_id);
+    return all_virtual_ || (state != nullptr && !state->spans.empty());
   }
 
   // Null unless the virtual thread is watched.
   VirtualThreadState* Watched(int64_t java_id) {
     if (all_virtual_) return Claim(java_id);
-    VirtualThreadState* state = Find(java_id);
-    return state != nullptr && state->open_spans != 0 ? state : nullptr;
-  }
-
-  [[nodiscard]] VirtualThreadState* Find(int64_t java_id) const {
-    VirtualThreadState* state = polled_.Find(java_id);
-    return state != nullptr || !has_overflow() ? state : overflow_.Find(java_id);
+    VirtualThreadState* state = virtuals_.Find(java_id);
+    return state != nullptr && !state->spans.empty() ? state : nullptr;
   }
 
   // The state of the calling virtual thread, watched or not. Null if there is no room.
   VirtualThreadState* Claim(int64_t java_id) {
-    VirtualThreadState* state = Find(java_id);
-    if (state == nullptr) state = polled_.Claim(java_id);
-    if (state != nullptr) return state;
-    state = overflow_.Claim(java_id);
-    if (state != nullptr) {
-      ++overflowed_;
-    } else {
-      losses_.Add(Loss::kVirtualThreadsUnwatched);
-    }
+    VirtualThreadState* state = virtuals_.Find(java_id);
+    if (state == nullptr) state = virtuals_.Claim(java_id);
+    if (state == nullptr) losses_.Add(Loss::kVirtualThreadsUnwatched);
     return state;
   }
 
-  void Release(VirtualThreadState& state) {
-    if (polled_.Holds(state)) return polled_.Release(state);
-    overflow_.Release(state);
-    --overflowed_;
+  // For the calling virtual thread.
+  void ReleaseIfIdle(VirtualThreadState& state, int64_t java_id) {
+    if (state.spans.empty() && virtuals_.WaitOf(state).contending_since == 0)
+      virtuals_.Release(state, java_id);
   }
 
-  void ReleaseIfIdle(VirtualThreadState& state) {
-    if (state.open_spans == 0 && state.unmounted_since == 0 && state.contending_since == 0)
-      Release(state);
-  }
-
-  [[nodiscard]] const VirtualThreadTable& polled() const { return polled_; }
-  [[nodiscard]] const VirtualThreadTable& overflow() const { return overflow_; }
-  [[nodiscard]] bool has_overflow() const { return overflowed_ != 0; }
+  [[nodiscard]] const VirtualThreadTable& virtuals() const { return virtuals_; }
+  VirtualThreadTable& virtuals() { return virtuals_; }
   [[nodiscard]] bool watches_all_virtual() const { return all_virtual_; }
 
  private:
-  // For counts that only one thread writes.
-  static void Add(std::atomic<uint32_t>& count, int step) {
-    count.store(count.load(std::memory_order_relaxed) + step, std::memory_order_release);
+  // A virtual thread's key, the address of another's record, or kGone.
+  using Starter = SpanStarters::Starter;
+  static constexpr Starter kGone = 0;
+
+  static Starter StarterOf(const ThreadRecord& thread) {
+    return reinterpret_cast<uintptr_t>(&thread);
   }
 
+  void Add(SpanNest& nest, Starter starter, uint64_t start) {
+    if (!nest.Add(start) || sharing_.load(std::memory_order_relaxed)) [[unlikely]]
+      starters_.Put(start, starter, starter);
+  }
+
+  void Remove(ThreadRecord& thread, int64_t java_id, SpanNest* nest, uint64_t start) {
+    const Starter self = java_id == thread.java_id ? StarterOf(thread) : VirtualThreadKey(java_id);
+    if (nest != nullptr && nest->RemoveOwn(start)) [[likely]] {
+      if (sharing_.load(std::memory_order_relaxed)) starters_.Take(start, self);
+    } else if (start >= since_) {
+      RemoveUnlisted(thread, java_id, self, nest, start);
+    }
+  }
+
+  [[gnu::noinline]] void RemoveUnlisted(ThreadRecord& thread, int64_t java_id, Starter self,
+                                        SpanNest* own, uint64_t start) {
+    std::optional<Starter> starter = starters_.Take(start, self);
+    if (!starter && ShareAll()) starter = starters_.Take(start, self);
+    if (starter && starter != self) {
+      thread.foreign_start = start;
+      if (SpanNest* nest = NestOf(*starter)) {
+        nest->NoteHandOff();
+        nest->Remove(start);
+      }
+    } else if (own == nullptr || own->empty()) {
+      WatchAlways(thread, java_id);
+    } else if (!own->RemoveUnlisted()) {
+      // No thread was given this start, so the caller has adjusted its own.
+      const uint64_t newest = own->newest();
+      own->RemoveOwn(newest);
+      starters_.Take(newest, self);
+    }
+  }
+
+  // False if that was done so lately that doing it again would cost too much.
+  bool ShareAll() {
+    constexpr uint64_t kRestPerWork = 1000;
+    const uint64_t began = clock_.Now();
+    if (sharing_.exchange(true) && began < next_sharing_) return false;
+    const auto share = [&](const SpanNest& nest, Starter starter) {
+      nest.ForEachListed([&](uint64_t start) { starters_.Put(start, starter, starter); });
+    };
+    for (const ThreadRecord& thread : threads_.used()) share(thread.watch.spans, StarterOf(thread));
+    virtuals_.ForEach([&](int64_t java_id, const VirtualThreadState& state) {
+      share(state.spans, VirtualThreadKey(java_id));
+    });
+    next_sharing_ = began + (kRestPerWork * (clock_.Now() - began));
+    return true;
+  }
+
+  void Abandon(SpanNest& nest, Starter starter) {
+    nest.ForEachListed([&](uint64_t start) { starters_.Put(start, kGone, starter); });
+    nest.Reset();
+  }
+
+  [[nodiscard]] SpanNest* NestOf(Starter starter) const {
+    if (IsVirtualThread(starter)) {
+      VirtualThreadState* state = virtuals_.Find(VirtualThreadId(starter));
+      return state == nullptr ? nullptr : &state->spans;
+    }
+    ThreadRecord* thread = threads_.FromAddress(starter);
+    return thread == nullptr ? nullptr : &thread->watch.spans;
+  }
+
+  const Clock& clock_;
+  const ThreadTable& threads_;
   Losses& losses_;
-  VirtualThreadTable polled_{kPolledSlots / VirtualThreadTable::kWays};
-  VirtualThreadTable overflow_{size_t{1} << 14};
+  VirtualThreadTable virtuals_;
+  SpanStarters starters_;
   std::atomic<bool> all_platform_{false};
   std::atomic<bool> all_virtual_{false};
+  std::atomic<bool> sharing_{false};
   std::atomic<uint64_t> since_{0};
-  alignas(arch::kCacheLine) std::atomic<int64_t> overflowed_{0};
+  std::atomic<uint64_t> next_sharing_{0};
 };
 
 }  // namespace spanprof

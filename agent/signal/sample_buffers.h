@@ -22,13 +22,17 @@ enum class SampleKind : uint8_t {
   kBlocked,
   kWaitingForCpu,
   kStopped,
-  // The extent is the duration, and the first frame names the lock's class.
+  kPageFault,
+  // The extent is the duration, and the first frame names the lock's class. The weight is how many
+  // such waits it stands for.
   kMonitorEnter,
   kPark,
   kLockHolder,  // the extent is the holder's ThreadKey
   // The extent is the duration.
   kGcPause,
   kSamplerDelay,
+  kOpenSpan,
+  kStuckThread,
 };
 
 struct Sample {
@@ -39,6 +43,9 @@ struct Sample {
   uint64_t extent = 0;
   SampleKind kind = SampleKind::kCpu;
   bool watched = false;  // CPU time that also belongs into the wall-clock profile
+  SampleKind state = SampleKind::kSleeping;  // of a stuck thread
+  bool ended = false;                        // withdraws an open span or a stuck thread
+  bool handed_off = false;                   // of an open span
 };
 
 // A set of rings, called lanes. Any number of producers may append at once: each takes the first

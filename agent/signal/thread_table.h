@@ -9,6 +9,7 @@
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
+#include "agent/signal/span_nest.h"
 #include "common/virtual_threads.h"
 
 namespace spanprof {
@@ -22,7 +23,8 @@ struct SpanBlock;
 // What the sampling of waits needs to know of a thread.
 struct WaitWatch {
   void Reset() {
-    open_spans = virtual_requests = 0;
+    spans.Reset();
+    marked.Reset();
     always = uses_upstream.load();
   }
 
@@ -34,17 +36,20 @@ struct WaitWatch {
   }
   void Unpin() { pinned = false; }
 
-  std::atomic<uint32_t> open_spans;
-  // The outermost spans that virtual threads have begun here. It wraps around.
-  std::atomic<uint32_t> virtual_requests;
+  [[nodiscard]] const SpanNest& open() const { return spans.empty() ? marked : spans; }
+
+  SpanNest spans;
+  SpanNest marked;          // the span that a bridge, from another thread, has seen it in
+  uint64_t reported_start;  // belongs to OpenSpanReports
+  // The JVM's events that this thread has been called for, of mounts and of monitors. They wrap.
+  std::atomic<uint32_t> mounts;
+  std::atomic<uint32_t> contentions;
   std::atomic<bool> always;
   // It uses async-profiler's jar, which tells of no span's start. This outlasts a recording.
   std::atomic<bool> uses_upstream;
   std::atomic<bool> is_carrier;
   std::atomic<bool> pinned;
   std::atomic<bool> ending;
-  // While it parks for a lock, the Java id of the thread that held it.
-  std::atomic<int64_t> awaited_holder;
   // When it began to wait for a monitor. Belongs to the thread itself.
   uint64_t contending_since;
 };
@@ -59,8 +64,9 @@ struct alignas(arch::kCacheLine) ThreadRecord {
   // HotSpot's JavaThread, or 0 if the thread runs no Java code.
   std::atomic<uintptr_t> java_thread;
   std::atomic<int64_t> java_id;
-  // Belongs to the thread itself, outside the signal handler.
+  // These two belong to the thread itself, outside the signal handler.
   SpanBlock* span_block;
+  uint64_t foreign_start;  // of the last span that it ended and another thread began
   mutable WaitWatch watch;
 
   // The key of the Java thread that runs here: this one, or a virtual thread that it carries.

@@ -1,39 +1,61 @@
 // What is kept for the virtual threads that are in a span or wait for a monitor. Signal-safe.
 #pragma once
 
+#include <array>
 #include <atomic>
-#include <bit>
 #include <cstdint>
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
+#include "agent/signal/span_nest.h"
 
 namespace spanprof {
 
 // Times are ticks, and 0 where they do not apply.
 struct alignas(arch::kCacheLine) VirtualThreadState {
-  std::atomic<uint32_t> open_spans;
+  SpanNest spans;
   std::atomic<uint64_t> last_boundary;  // when a span last began or ended
+  uint64_t reported_start;              // belongs to OpenSpanReports
+  std::atomic<uint32_t> place;          // of its id
+  // PolledThreads has its Thread, or is about to.
+  std::atomic<bool> has_reference;
+};
+static_assert(sizeof(VirtualThreadState) == arch::kCacheLine);
+
+// Apart, since most threads never touch theirs.
+struct VirtualThreadWait {
   std::atomic<uint64_t> contending_since;
+  std::atomic<uintptr_t> monitor;
   // Set if the thread will report this wait itself.
   std::atomic<uint64_t> unmounted_since;
 };
 
-// By Java id, in fixed memory. Any thread may call anything, and none waits; but only a thread
-// itself claims its state, and releases it unless it has ended.
+// By Java id, in tiers of growing size, each used only once those before it have overflowed. So a
+// few threads are quickly looked through, and a million still find room.
+//
+// Any thread may call anything, and none waits; but only a thread itself claims its state, and
+// releases it unless it has ended.
 class VirtualThreadTable {
  public:
-  static constexpr size_t kWays = 8;
+  // The first slot of each tier, and the end of the last.
+  static constexpr auto kTierStarts = std::to_array<size_t>(
+      {0, 1024, 1024 + 16'384, 1024 + 16'384 + 131'072, 1024 + 16'384 + 131'072 + 1'048'576});
+  static constexpr size_t kTiers = kTierStarts.size() - 1;
+  static constexpr size_t kSlots = kTierStarts.back();
 
-  explicit VirtualThreadTable(size_t buckets)
-      : buckets_(buckets), ids_(buckets * kWays), states_(buckets * kWays) {}
-
-  void Clear() { ids_.Clear(); }
+  void Clear() {
+    ids_.Clear();
+    waits_.Clear();
+    used_tiers_ = 1;
+  }
 
   [[nodiscard]] VirtualThreadState* Find(int64_t java_id) const {
-    for (size_t way = 0; way < kWays; ++way) {
-      if (IdAt(java_id, way).load(std::memory_order_relaxed) == java_id) {
-        return &StateAt(java_id, way);
+    const size_t tiers = used_tiers();
+    for (size_t tier = 1; tier < tiers; ++tier) __builtin_prefetch(&ids_[BucketOf(tier, java_id)]);
+    for (size_t tier = 0; tier < tiers; ++tier) {
+      for (size_t way = 0; way < kWays; ++way) {
+        if (ids_[BucketOf(tier, java_id) + way].load(std::memory_order_relaxed) == java_id)
+          return &states_[SlotAt(tier, BucketOf(tier, java_id) + way)];
       }
     }
     return nullptr;
@@ -41,66 +63,109 @@ class VirtualThreadTable {
 
   // Another CPU is likely to have both lines.
   void Prefetch(int64_t java_id) const {
-    __builtin_prefetch(&IdAt(java_id, 0), 1);
-    __builtin_prefetch(&StateAt(java_id, 0), 1);
+    const size_t tier = used_tiers() - 1;
+    __builtin_prefetch(&ids_[BucketOf(tier, java_id)], 1);
+    __builtin_prefetch(&states_[SlotAt(tier, BucketOf(tier, java_id))], 1);
   }
 
-  // For a thread that has none. Null if its bucket is full.
+  // For a thread that has none. Null if there is no room.
   VirtualThreadState* Claim(int64_t java_id) {
-    for (size_t way = 0; way < kWays; ++way) {
-      std::atomic<int64_t>& id = IdAt(java_id, way);
-      int64_t vacant = 0;
-      if (id.load(std::memory_order_relaxed) != 0 || !id.compare_exchange_strong(vacant, java_id))
-        continue;
-      VirtualThreadState& state = StateAt(java_id, way);
-      state.open_spans.store(0, std::memory_order_relaxed);
-      state.contending_since.store(0, std::memory_order_relaxed);
-      state.unmounted_since.store(0, std::memory_order_relaxed);
-      return &state;
+    for (size_t tier = 0; tier < kTiers; ++tier) {
+      if (size_t used = tier; used_tiers() == tier)
+        used_tiers_.compare_exchange_strong(used, tier + 1);
+      for (size_t way = 0; way < kWays; ++way) {
+        const size_t place = BucketOf(tier, java_id) + way;
+        int64_t left = ids_[place].load(std::memory_order_relaxed);
+        if (left > 0 || !ids_[place].compare_exchange_strong(left, java_id)) continue;
+        VirtualThreadState& state = states_[SlotAt(tier, place)];
+        state.spans.Reset();
+        state.place.store(place, std::memory_order_relaxed);
+        state.has_reference.store(left == -java_id, std::memory_order_relaxed);
+        return &state;
+      }
     }
     return nullptr;
   }
 
-  void Release(VirtualThreadState& state) {
-    state.open_spans.store(0, std::memory_order_relaxed);
-    const size_t slot = SlotOf(state);
-    // A slot's low bits are its bucket, as an id's are.
-    IdAt(static_cast<int64_t>(slot), slot >> std::countr_zero(buckets_))
-        .store(0, std::memory_order_release);
+  // The reference stays for now, as the thread may well be back for its next span.
+  void Release(VirtualThreadState& state, int64_t java_id) {
+    const bool own = state.has_reference.load(std::memory_order_relaxed);
+    ids_[state.place.load(std::memory_order_relaxed)].store(own ? -java_id : kLeftByAnother,
+                                                            std::memory_order_release);
   }
 
-  [[nodiscard]] bool Holds(const VirtualThreadState& state) const {
-    return SlotOf(state) < states_.size();
-  }
-  [[nodiscard]] const VirtualThreadState& InSlot(size_t slot) const { return states_[slot]; }
-  [[nodiscard]] size_t SlotOf(const VirtualThreadState& state) const {
-    return (reinterpret_cast<uintptr_t>(&state) - reinterpret_cast<uintptr_t>(states_.data())) /
-           sizeof(state);
+  // For a thread that has ended. Calls `finish()` first, unless another has released it already.
+  template <typename Finish>
+  void ReleaseEnded(VirtualThreadState& state, int64_t java_id, const Finish& finish) {
+    if (!ids_[state.place].compare_exchange_strong(java_id, kBeingSwept)) return;
+    finish();
+    VirtualThreadWait& wait = WaitOf(state);
+    if (wait.contending_since != 0 || wait.unmounted_since != 0)
+      wait.contending_since = wait.unmounted_since = 0;
+    Release(state, java_id);
   }
 
-  // Calls `visit(int64_t java_id, VirtualThreadState&)`. The state may pass to another thread at
-  // any moment.
-  template <typename Visit>
-  void ForEach(const Visit& visit) const {
-    for (size_t index = 0; index < ids_.size(); ++index) {
-      if (const int64_t java_id = ids_[index].load(std::memory_order_acquire))
-        visit(java_id, StateAt(java_id, index % kWays));
+  // Calls `drop(size_t slot)` for each vacant slot that may hold a reference, and keeps threads out
+  // of it meanwhile.
+  template <typename Drop>
+  void Sweep(const Drop& drop) {
+    for (size_t tier = 0; tier < used_tiers(); ++tier) {
+      for (size_t place = kTierStarts[tier]; place < kTierStarts[tier + 1]; ++place) {
+        int64_t left = ids_[place].load(std::memory_order_relaxed);
+        if (left >= 0 || !ids_[place].compare_exchange_strong(left, kBeingSwept)) continue;
+        drop(SlotAt(tier, place));
+        ids_[place] = 0;
+      }
     }
   }
 
- private:
-  [[nodiscard]] size_t BucketOf(int64_t java_id) const { return java_id & (buckets_ - 1); }
-  // A bucket's ids share a cache line; the states of its later ways are rarely touched.
-  [[nodiscard]] std::atomic<int64_t>& IdAt(int64_t java_id, size_t way) const {
-    return ids_[(BucketOf(java_id) * kWays) + way];
+  // Calls `visit(int64_t java_id, VirtualThreadState&)` for the threads in one of `parts` equal
+  // parts of a tier. The state may pass to another thread at any moment.
+  template <typename Visit>
+  void ForEachIn(size_t tier, size_t part, size_t parts, const Visit& visit) const {
+    const size_t size = SizeOf(tier) / parts;
+    const size_t first = kTierStarts[tier] + (part * size);
+    for (size_t place = first; place < first + size; ++place) {
+      const int64_t java_id = ids_[place].load(std::memory_order_acquire);
+      if (java_id > 0 && java_id != kBeingSwept) visit(java_id, states_[SlotAt(tier, place)]);
+    }
   }
-  [[nodiscard]] VirtualThreadState& StateAt(int64_t java_id, size_t way) const {
-    return states_[(way * buckets_) + BucketOf(java_id)];
+  template <typename Visit>
+  void ForEach(const Visit& visit) const {
+    for (size_t tier = 0; tier < used_tiers(); ++tier) ForEachIn(tier, 0, 1, visit);
   }
 
-  const size_t buckets_;  // a power of two
-  MappedArray<std::atomic<int64_t>> ids_;
-  MappedArray<VirtualThreadState> states_;
+  [[nodiscard]] size_t used_tiers() const { return used_tiers_.load(std::memory_order_relaxed); }
+  static constexpr size_t SizeOf(size_t tier) { return kTierStarts[tier + 1] - kTierStarts[tier]; }
+  [[nodiscard]] const VirtualThreadState& InSlot(size_t slot) const { return states_[slot]; }
+  [[nodiscard]] size_t SlotOf(const VirtualThreadState& state) const {
+    return &state - states_.data();
+  }
+  [[nodiscard]] VirtualThreadWait& WaitOf(const VirtualThreadState& state) const {
+    return waits_[SlotOf(state)];
+  }
+
+ private:
+  static constexpr size_t kWays = 8;
+  // No virtual thread has either id: the first is the main thread's.
+  static constexpr int64_t kLeftByAnother = -1;
+  static constexpr int64_t kBeingSwept = INT64_MAX;
+
+  // The place of a bucket's first id. Its ids share a cache line.
+  static size_t BucketOf(size_t tier, int64_t java_id) {
+    return kTierStarts[tier] + ((java_id * kWays) & (SizeOf(tier) - 1));
+  }
+  // States lie way by way, since those of later ways are rarely touched.
+  static size_t SlotAt(size_t tier, size_t place) {
+    const size_t within = place - kTierStarts[tier];
+    return kTierStarts[tier] + ((within % kWays) * (SizeOf(tier) / kWays)) + (within / kWays);
+  }
+
+  // Negative in a slot that was left, until it is swept.
+  MappedArray<std::atomic<int64_t>> ids_{kSlots};
+  MappedArray<VirtualThreadState> states_{kSlots};
+  MappedArray<VirtualThreadWait> waits_{kSlots};
+  std::atomic<size_t> used_tiers_{1};
 };
 
 }  // namespace spanprof

@@ -53,6 +53,24 @@ Walk VmWalker::WalkBlocked(WalkedThread thread, std::span<Frame> frames) const {
                          : WalkWith<ProbedMemory>(thread, none, frames);
 }
 
+Walk VmWalker::WalkFaulted(WalkedThread thread, uintptr_t pc, uintptr_t sp,
+                           std::span<Frame> frames) const {
+  const Walk from_anchor = WalkBlocked(thread, frames);
+  if (from_anchor.depth > 1) return from_anchor;
+  arch::Registers registers{};
+  registers.pc = pc;
+  registers.sp = sp;
+  // Compiled code needs no frame pointer, and a stub that has built a frame has it close by.
+  constexpr uintptr_t kMostStubBytes = 16 * arch::kWord;
+  Walk walk;
+  for (registers.fp = sp; registers.fp <= sp + kMostStubBytes; registers.fp += arch::kWord) {
+    walk = faults_guarded_ ? WalkWith<GuardedMemory>(thread, registers, frames)
+                           : WalkWith<ProbedMemory>(thread, registers, frames);
+    if (walk.end != StackEnd::kBadFrame && walk.end != StackEnd::kUnknownCode) break;
+  }
+  return walk;
+}
+
 Walk VmWalker::WalkFrozen(std::span<const AddressRange> chunks, std::span<Frame> frames) const {
   const auto walk = [&](const auto& memory) {
     return FrozenWalk(memory, layout_, methods_, frames).Run(chunks);

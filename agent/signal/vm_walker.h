@@ -20,6 +20,7 @@ class VmWalker final : public StackWalker {
 
   // Whether faults reach HandleFault(). If not, walks ask the kernel before they read.
   void SetFaultsGuarded(bool guarded) { faults_guarded_ = guarded; }
+  [[nodiscard]] bool faults_guarded() const { return faults_guarded_; }
 
   // Whether a walk has needed the layout of continuations. Set it at most once.
   [[nodiscard]] bool has_met_frozen_frames() const { return has_met_frozen_frames_; }
@@ -32,6 +33,8 @@ class VmWalker final : public StackWalker {
   Walk WalkBlocked(WalkedThread thread, std::span<Frame> frames) const override;
   void KeepNames(std::span<Frame> frames) const override;
 
+  // As WalkBlocked(), for a thread that waits for a page. The kernel tells only these registers.
+  Walk WalkFaulted(WalkedThread thread, uintptr_t pc, uintptr_t sp, std::span<Frame> frames) const;
   // As WalkBlocked(), for an unmounted virtual thread; see FrozenWalk.
   [[nodiscard]] Walk WalkFrozen(std::span<const AddressRange> chunks,
                                 std::span<Frame> frames) const;

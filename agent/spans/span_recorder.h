@@ -93,13 +93,15 @@ class SpanRecorder {
 
   static SpanRecord Describe(const ThreadRecord& thread, const SpanCall& call, uint64_t tag,
                              bool has_text) {
+    // A span that moved between threads is no one thread's time.
+    const bool moved = thread.foreign_start == static_cast<uint64_t>(call.start);
     return {.start = static_cast<uint64_t>(call.start),
             .end = static_cast<uint64_t>(call.end),
             .tag = tag,
             .has_text = has_text,
             .if_profiled = call.if_profiled,
             .traced = false,
-            .thread = thread.KeyFor(call.thread_id)};
+            .thread = moved ? 0 : thread.KeyFor(call.thread_id)};
   }
 
   SpanBuffers& buffers_;

@@ -8,8 +8,7 @@
 
 namespace spanprof {
 
-JavaLocks::JavaLocks(jvmtiEnv* jvmti, JNIEnv* env, jfieldID thread_id)
-    : jvmti_(jvmti), thread_id_(thread_id) {
+JavaLocks::JavaLocks(jvmtiEnv* jvmti, JNIEnv* env) : jvmti_(jvmti) {
   const LocalFrame frame(env);
   const auto find = [&](const char* name) {
     jclass type = env->FindClass(absl::StrCat("java/util/concurrent/locks/", name).c_str());
@@ -37,10 +36,13 @@ jobject JavaLocks::AwaitedBy(JNIEnv* env, jthread thread) const {
   return blocker != nullptr && std::ranges::any_of(lock_classes_, is_instance) ? blocker : nullptr;
 }
 
-int64_t JavaLocks::HolderOf(JNIEnv* env, jobject lock) const {
-  if (env->IsInstanceOf(lock, ownable_) == JNI_FALSE) return 0;
-  jobject holder = env->GetObjectField(lock, owner_);
-  return holder == nullptr ? 0 : env->GetLongField(holder, thread_id_);
+jthread JavaLocks::HolderOf(JNIEnv* env, jobject lock) const {
+  return env->IsInstanceOf(lock, ownable_) == JNI_TRUE ? env->GetObjectField(lock, owner_)
+                                                       : nullptr;
+}
+
+bool JavaLocks::IsVirtual(JNIEnv* env, jthread thread) const {
+  return ClassOf(env, thread) == "java/lang/VirtualThread";
 }
 
 std::string JavaLocks::ClassOf(JNIEnv* env, jobject lock) const {

@@ -2,7 +2,6 @@
 
 #include <jvmti.h>
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -12,18 +11,18 @@ namespace spanprof {
 // For any Java thread. What it returns are local references.
 class JavaLocks {
  public:
-  JavaLocks(jvmtiEnv* jvmti, JNIEnv* env, jfieldID thread_id);
+  JavaLocks(jvmtiEnv* jvmti, JNIEnv* env);
 
   // The lock that `thread` is parking for, or null.
   [[nodiscard]] jobject AwaitedBy(JNIEnv* env, jthread thread) const;
-  // The Java id of the thread that holds it exclusively, or 0.
-  [[nodiscard]] int64_t HolderOf(JNIEnv* env, jobject lock) const;
+  // The thread that holds it exclusively, or null.
+  [[nodiscard]] jthread HolderOf(JNIEnv* env, jobject lock) const;
+  [[nodiscard]] bool IsVirtual(JNIEnv* env, jthread thread) const;
   // With slashes. Also for a monitor.
   [[nodiscard]] std::string ClassOf(JNIEnv* env, jobject lock) const;
 
  private:
   jvmtiEnv* jvmti_;
-  jfieldID thread_id_;
   jfieldID blocker_ = nullptr;
   jfieldID owner_ = nullptr;
   jclass ownable_ = nullptr;

@@ -1,40 +1,44 @@
 #pragma once
 
-#include <jni.h>
+#include <jvmti.h>
 
-#include "agent/hotspot/jvmti_util.h"
-#include "agent/signal/open_spans.h"
+#include <array>
+#include <atomic>
+
+#include "agent/signal/virtual_thread_table.h"
 
 namespace spanprof {
 
-// The Thread objects of OpenSpans::polled(), by slot: the JVM cannot find a virtual thread by its
-// id. AgentLink fills this array, which is far cheaper than a JNI reference for each.
+// The Thread objects of the VirtualThreadTable, by slot: the JVM cannot find a virtual thread by
+// its id. They lie in arrays on the heap, which cost the collector far less than a JNI reference
+// each. For any Java thread. If the heap has no room for an array, its threads are not polled.
 class PolledThreads {
  public:
-  // Once, before any span call. If the heap has no room, no thread is ever polled.
-  void Create(JNIEnv* env) {
-    const LocalFrame frame(env);
-    jclass type = env->FindClass("java/lang/Object");
-    if (ClearException(env)) return;
-    jobject array = env->NewObjectArray(OpenSpans::kPolledSlots, type, nullptr);
-    if (!ClearException(env)) array_ = static_cast<jobjectArray>(env->NewGlobalRef(array));
+  // Once, before any span call.
+  void Create(jvmtiEnv* jvmti, JNIEnv* env);
+
+  // AgentLink fills the first array, which is cheaper still.
+  [[nodiscard]] jobjectArray array() const { return pages_[0]; }
+  [[nodiscard]] bool IsFilledByJava(size_t slot) const {
+    return slot < kPageSlots && array() != nullptr;
   }
 
-  [[nodiscard]] jobjectArray array() const { return array_; }
-
-  [[nodiscard]] jobject Get(JNIEnv* env, size_t slot) const {
-    return env->GetObjectArrayElement(array_, static_cast<jsize>(slot));
-  }
-
-  void Drop(JNIEnv* env, size_t slot) const {
-    if (array_ != nullptr) env->SetObjectArrayElement(array_, static_cast<jsize>(slot), nullptr);
-  }
-  void DropAll(JNIEnv* env) const {
-    for (size_t slot = 0; slot < OpenSpans::kPolledSlots; ++slot) Drop(env, slot);
-  }
+  void Set(JNIEnv* env, size_t slot, jthread thread);
+  void SetToCaller(JNIEnv* env, size_t slot);
+  // A local reference, or null.
+  [[nodiscard]] jthread Get(JNIEnv* env, size_t slot) const;
+  void Drop(JNIEnv* env, size_t slot) const;
+  void DropAll(JNIEnv* env) const;
 
  private:
-  jobjectArray array_ = nullptr;
+  static constexpr size_t kPageSlots = 1024;
+
+  jobjectArray PageFor(JNIEnv* env, size_t slot);
+
+  jvmtiEnv* jvmti_ = nullptr;
+  jclass object_class_ = nullptr;
+  std::array<std::atomic<jobjectArray>, VirtualThreadTable::kSlots / kPageSlots> pages_{};
+  std::atomic<bool> heap_was_full_{false};
 };
 
 }  // namespace spanprof

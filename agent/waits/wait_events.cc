@@ -27,8 +27,11 @@ constexpr size_t kVirtualThreadsCapability = 44;
 
 absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& settings) {
   if (jvmti_ == nullptr) RETURN_IF_ERROR(Prepare());
-  if (settings.lock_threshold && !locks_) locks_.emplace(jvmti_, env, thread_id_);
+  if ((settings.lock_threshold || settings.wall_interval) && locks_ == nullptr)
+    locks_ = new JavaLocks(jvmti_, env);
   started_ = channels_.clock.Now();
+  budget_.Reset(started_, channels_.clock.frequency());
+  polls_ = settings.polls;
   wall_interval_ = settings.wall_interval.value_or(kOff);
   lock_threshold_ = settings.lock_threshold.value_or(kOff);
   log_.Set(&log);
@@ -44,7 +47,7 @@ absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& 
                           channels_.open_spans.watches_all_virtual();
   const std::scoped_lock lock(switching_);
   switchable_ = !throughout;
-  if (throughout && !SwitchMountEvents(MountEvents::kOn)) {
+  if (throughout && !SwitchMountEvents(true)) {
     status = absl::UnimplementedError("this JVM does not report the waits of virtual threads");
   }
   if (settings.lock_threshold && !HookPark(jvmti_, env, Park)) {
@@ -66,7 +69,7 @@ void WaitEvents::Stop(JNIEnv* env) {
   {
     const std::scoped_lock lock(switching_);
     switchable_ = false;
-    SwitchMountEvents(MountEvents::kOff);
+    SwitchMountEvents(false);
   }
   pause_start_ = 0;
   reported_lock_wait_ = false;
@@ -94,8 +97,10 @@ absl::Status WaitEvents::Prepare() {
   callbacks.MonitorContendedEntered = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject monitor) {
     Contain([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
   };
-  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) =
-      [](jvmtiEnv*, JNIEnv* env, jthread thread) { listener.load()->Forget(env, thread); };
+  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) = [](jvmtiEnv*, JNIEnv* env,
+                                                                 jthread thread) {
+    listener.load()->OnVirtualThreadEnd(env, thread);
+  };
   // The callbacks are an array, in the order of their events' numbers.
   std::array<void*, kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL + 1> all{};
   std::memcpy(all.data(), &callbacks, std::min(sizeof(all), sizeof(callbacks)));
@@ -108,19 +113,19 @@ void WaitEvents::SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent
   for (const jvmtiEvent event : events) jvmti_->SetEventNotificationMode(mode, event, nullptr);
 }
 
-void WaitEvents::SetMountEvents(MountEvents wanted) {
-  if (wanted == mount_events_) return;
+void WaitEvents::SetMountEvents(bool on) {
   const std::scoped_lock lock(switching_);
-  if (!switchable_ || lacks_mount_events_ || SwitchMountEvents(wanted)) return;
+  if (!switchable_ || lacks_mount_events_ || SwitchMountEvents(on)) return;
   lacks_mount_events_ = true;
-  SwitchMountEvents(MountEvents::kOff);
+  SwitchMountEvents(false);
 }
 
 // True also if the JVM has no virtual threads.
-bool WaitEvents::SwitchMountEvents(MountEvents wanted) {
-  const bool was_off = mount_events_.exchange(wanted) == MountEvents::kOff;
-  if (was_off == (wanted == MountEvents::kOff) || JdkVersion(jvmti_) < 21) return true;
-  const jvmtiEventMode mode = was_off ? JVMTI_ENABLE : JVMTI_DISABLE;
+bool WaitEvents::SwitchMountEvents(bool on) {
+  if (on == has_mount_events()) return true;
+  mount_events_since_ = on ? channels_.clock.Now() : kOff;
+  if (JdkVersion(jvmti_) < 21) return true;
+  const jvmtiEventMode mode = on ? JVMTI_ENABLE : JVMTI_DISABLE;
   jvmtiCapabilities capabilities{};
   reinterpret_cast<uint8_t*>(&capabilities)[kVirtualThreadsCapability / 8] =
       1 << (kVirtualThreadsCapability % 8);
@@ -160,7 +165,9 @@ void WaitEvents::OnContention(JNIEnv* env, jthread thread) {
   if (java_id == record->java_id) {
     record->watch.contending_since = channels_.clock.Now();
   } else if (VirtualThreadState* state = channels_.open_spans.Claim(java_id)) {
-    state->contending_since = channels_.clock.Now();
+    VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
+    wait.monitor = monitors_.EnteredBy(record->java_thread);
+    wait.contending_since = channels_.clock.Now();
   }
 }
 
@@ -171,9 +178,9 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
   uint64_t start = 0;
   if (java_id == record->java_id) {
     start = std::exchange(record->watch.contending_since, 0);
-  } else if (VirtualThreadState* state = channels_.open_spans.Find(java_id)) {
-    start = state->contending_since.exchange(0);
-    channels_.open_spans.ReleaseIfIdle(*state);
+  } else if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id)) {
+    start = channels_.open_spans.virtuals().WaitOf(*state).contending_since.exchange(0);
+    channels_.open_spans.ReleaseIfIdle(*state, java_id);
   }
   const uint64_t end = channels_.clock.Now();
   if (IsLongLockWait(start, end))
@@ -182,21 +189,13 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
 
 void WaitEvents::Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time) {
   WaitEvents& self = *listener;
-  ThreadRecord* record = self.channels_.threads.Current();
-  // The holder has to be read now, for the wall sampler.
-  if (record != nullptr && self.wall_interval_ != kOff &&
-      self.channels_.open_spans.IsWatched(*record, self.running_.Find(*record).java_id)) {
-    if (jobject lock = self.locks_->AwaitedBy(env, self.CurrentThread()))
-      record->watch.awaited_holder = self.locks_->HolderOf(env, lock);
-  }
   const uint64_t start = self.channels_.clock.Now();
   CallOriginalPark(env, unsafe, absolute, time);
   const uint64_t end = self.channels_.clock.Now();
-  if (record != nullptr) record->watch.awaited_holder.store(0, std::memory_order_relaxed);
   if (!self.IsLongLockWait(start, end) || env->ExceptionCheck() == JNI_TRUE) return;
   Contain([&] {
     jthread thread = self.CurrentThread();
-    if (jobject lock = self.locks_->AwaitedBy(env, thread))
+    if (jobject lock = self.java_locks()->AwaitedBy(env, thread))
       self.AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
   });
 }
@@ -206,58 +205,79 @@ jthread WaitEvents::CurrentThread() const {
   return jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE ? thread : nullptr;
 }
 
-bool WaitEvents::AwaitsRecordedLock(JNIEnv* env, jthread thread) const {
-  return lock_threshold_ != kOff && locks_->AwaitedBy(env, thread) != nullptr;
+void WaitEvents::OnVirtualThreadEnd(JNIEnv* env, jthread thread) {
+  const int64_t java_id = IdOf(env, thread);
+  if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id))
+    channels_.open_spans.Forget(*state, java_id);
 }
 
-void WaitEvents::Forget(JNIEnv* env, jthread thread) {
-  OpenSpans& open_spans = channels_.open_spans;
-  VirtualThreadState* state = open_spans.Find(IdOf(env, thread));
-  if (state == nullptr) return;
-  if (const auto slot = open_spans.PolledSlotOf(*state)) channels_.polled_threads.Drop(env, *slot);
-  open_spans.Release(*state);
+// If the thread is mounted by now, its next unmount overwrites the time.
+void WaitEvents::HaveWaitReported(int64_t java_id) {
+  const VirtualThreadTable& table = channels_.open_spans.virtuals();
+  const VirtualThreadState* state = table.Find(java_id);
+  if (state == nullptr || !has_mount_events()) return;
+  std::atomic<uint64_t>& since = table.WaitOf(*state).unmounted_since;
+  if (uint64_t stale = since; stale < mount_events_since_)
+    since.compare_exchange_strong(stale, channels_.clock.Now());
 }
 
 void WaitEvents::OnUnmount(JNIEnv* env, jthread thread) {
-  if (VirtualThreadState* state = channels_.open_spans.Watched(IdOf(env, thread))) {
-    const bool reports = mount_events_ == MountEvents::kOn;
-    state->unmounted_since.store(reports ? channels_.clock.Now() : 0, std::memory_order_release);
-  }
+  VirtualThreadState* state = channels_.open_spans.Watched(IdOf(env, thread));
+  if (state == nullptr) return;
+  const VirtualThreadTable& table = channels_.open_spans.virtuals();
+  table.WaitOf(*state).unmounted_since.store(channels_.clock.Now(), std::memory_order_release);
+  // If the events go off, only this will tell that the thread has ended.
+  if (!state->has_reference.exchange(true))
+    channels_.polled_threads.Set(env, table.SlotOf(*state), thread);
 }
 
 // The thread is still where it parked, so its stack is that of the wait.
 void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
-  if (ThreadRecord* carrier = channels_.threads.Current())
+  if (ThreadRecord* carrier = channels_.threads.Current()) {
     carrier->watch.is_carrier.store(true, std::memory_order_relaxed);
+    carrier->watch.mounts.fetch_add(1, std::memory_order_relaxed);
+  }
   const int64_t java_id = IdOf(env, thread);
-  VirtualThreadState* state = channels_.open_spans.Find(java_id);
+  VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id);
   if (state == nullptr) return;
-  const uint64_t start = state->unmounted_since.load(std::memory_order_acquire);
-  const bool blocked = state->contending_since != 0;
-  state->unmounted_since.store(0, std::memory_order_relaxed);
-  channels_.open_spans.ReleaseIfIdle(*state);
-  if (start < started_) return;
+  VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
+  const uint64_t start = wait.unmounted_since.exchange(0);
+  const SampleKind kind = wait.contending_since != 0 ? SampleKind::kBlocked : SampleKind::kSleeping;
+  const bool was_polled = polls_ && !state->spans.empty();
+  channels_.open_spans.ReleaseIfIdle(*state, java_id);
+  if (start < mount_events_since_) return;
 
   const uint64_t end = channels_.clock.Now();
-  if (jobject lock = IsLongLockWait(start, end) ? locks_->AwaitedBy(env, thread) : nullptr) {
+  if (jobject lock = IsLongLockWait(start, end) ? java_locks()->AwaitedBy(env, thread) : nullptr) {
     reported_lock_wait_ = true;
     AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
   }
-  // The ticks that a sampler would have made meanwhile, at a random phase.
+  if (!was_polled) AddUnmountedWait(thread, java_id, kind, start, end);
+}
+
+// As the ticks that a sampler would have made meanwhile, at a random phase.
+void WaitEvents::AddUnmountedWait(jthread thread, int64_t java_id, SampleKind kind, uint64_t start,
+                                  uint64_t end) {
   const uint64_t interval = wall_interval_;
-  if (interval == kOff) return;
+  const ThreadRecord* carrier = channels_.threads.Current();
+  if (interval == kOff || carrier == nullptr) return;
   const uint64_t first = start + (absl::HashOf(start) % interval);
   if (first >= end) return;
   const uint64_t further = (end - first) / interval;
+  const uint64_t weight = budget_.Admit(end, (1 + further) * interval);
+  if (weight == 0) return;
+  channels_.losses.AddLooks(Thinned::kWall, weight);
   log_.With([&](const WaitLog& log) {
     channels_.history.Note(java_id, VirtualThreadKey(java_id), first);
-    log.AddWithOwnStack(thread, {.time = first,
-                                 .thread = VirtualThreadKey(java_id),
-                                 .weight = 1 + further,
-                                 .walk = {},
-                                 .extent = further * interval,
-                                 .kind = blocked ? SampleKind::kBlocked : SampleKind::kSleeping});
+    log.AddWithOwnStack(*carrier, thread,
+                        {.time = first,
+                         .thread = VirtualThreadKey(java_id),
+                         .weight = (1 + further) * weight,
+                         .walk = {},
+                         .extent = further * interval,
+                         .kind = kind});
   });
+  budget_.Charge(channels_.clock.Now() - end, (1 + further) * interval);
 }
 
 bool WaitEvents::IsLongLockWait(uint64_t start, uint64_t end) const {
@@ -267,19 +287,22 @@ bool WaitEvents::IsLongLockWait(uint64_t start, uint64_t end) const {
 void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKind kind,
                              uint64_t start, uint64_t end) {
   const ThreadRecord* record = channels_.threads.Current();
-  if (record == nullptr || !locks_) return;
-  const std::string lock_class = locks_->ClassOf(env, lock);
+  const uint64_t weight = budget_.Admit(end, end - start);
+  if (record == nullptr || weight == 0) return;
+  channels_.losses.AddLooks(Thinned::kLock, weight);
+  const std::string lock_class = java_locks()->ClassOf(env, lock);
   const ThreadKey key = record->KeyFor(IdOf(env, thread));
   log_.With([&](const WaitLog& log) {
-    log.AddWithOwnStack(thread,
+    log.AddWithOwnStack(*record, thread,
                         {.time = start,
                          .thread = key,
-                         .weight = 1,
+                         .weight = weight,
                          .walk = {},
                          .extent = end - start,
                          .kind = kind},
                         lock_class.empty() ? "[unknown_class]" : std::string_view(lock_class));
   });
+  budget_.Charge(channels_.clock.Now() - end, end - start);
 }
 
 }  // namespace spanprof

@@ -8,19 +8,14 @@
 #include <optional>
 
 #include "absl/status/status.h"
+#include "agent/hotspot/monitors.h"
 #include "agent/recording/channels.h"
 #include "agent/signal/published.h"
-#include "agent/signal/running_thread.h"
 #include "agent/waits/java_locks.h"
+#include "agent/waits/report_budget.h"
 #include "agent/waits/wait_log.h"
 
 namespace spanprof {
-
-enum class MountEvents : uint8_t {
-  kOff,
-  kFinishing,  // only for the waits that began while they were on
-  kOn,
-};
 
 // The waits that the JVM announces: collector pauses, contended locks and, with mount events, the
 // time that virtual threads spend unmounted. Each is written by the thread that waited, as the wait
@@ -29,13 +24,14 @@ enum class MountEvents : uint8_t {
 // There is one per process, and it is never destroyed: a callback can be in flight at any moment.
 class WaitEvents {
  public:
-  WaitEvents(JavaVM* vm, jfieldID thread_id, Channels& channels, const RunningThreadFinder& running)
-      : vm_(vm), thread_id_(thread_id), channels_(channels), running_(running) {}
+  WaitEvents(JavaVM* vm, jfieldID thread_id, Channels& channels, const Monitors& monitors)
+      : vm_(vm), thread_id_(thread_id), channels_(channels), monitors_(monitors) {}
 
   // In ticks.
   struct Settings {
     std::optional<uint64_t> wall_interval;
     std::optional<uint64_t> lock_threshold;
+    bool polls = false;  // the wall sampler reads the frames of virtual threads in spans
   };
   // The error says what will be missing; the rest is on all the same.
   absl::Status Start(JNIEnv* env, const WaitLog& log, const Settings& settings);
@@ -45,17 +41,19 @@ class WaitEvents {
   // False where the settings need mount events throughout.
   [[nodiscard]] bool can_switch() const { return switchable_; }
   // For a Java thread.
-  void SetMountEvents(MountEvents wanted);
-  [[nodiscard]] MountEvents mount_events() const { return mount_events_; }
+  void SetMountEvents(bool on);
+  [[nodiscard]] bool has_mount_events() const { return mount_events_since_ != kOff; }
+  void SetPolling(bool polls) { polls_ = polls; }
+  // For a virtual thread that was unmounted without an event. It will report the rest of its wait.
+  void HaveWaitReported(int64_t java_id);
 
   // Whether an unmounted thread has waited long for a lock since the last call.
   bool TakeReportedLockWait() { return reported_lock_wait_.exchange(false); }
 
-  // For a virtual thread that has ended, perhaps with a span left open.
-  void Forget(JNIEnv* env, jthread thread);
-
   [[nodiscard]] bool IsInPause() const { return pause_start_ != 0; }
-  [[nodiscard]] bool AwaitsRecordedLock(JNIEnv* env, jthread thread) const;
+  [[nodiscard]] bool records_locks() const { return lock_threshold_ != kOff; }
+  // Null until the first start.
+  [[nodiscard]] const JavaLocks* java_locks() const { return locks_; }
   [[nodiscard]] int64_t IdOf(JNIEnv* env, jthread thread) const {
     return env->GetLongField(thread, thread_id_);
   }
@@ -64,7 +62,7 @@ class WaitEvents {
   static constexpr uint64_t kOff = UINT64_MAX;
 
   absl::Status Prepare();
-  bool SwitchMountEvents(MountEvents wanted);
+  bool SwitchMountEvents(bool on);
   void SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent> events);
 
   void OnPauseEnd();
@@ -74,6 +72,9 @@ class WaitEvents {
   [[nodiscard]] jthread CurrentThread() const;
   void OnUnmount(JNIEnv* env, jthread thread);
   void OnMount(JNIEnv* env, jthread thread);
+  void OnVirtualThreadEnd(JNIEnv* env, jthread thread);
+  void AddUnmountedWait(jthread thread, int64_t java_id, SampleKind kind, uint64_t start,
+                        uint64_t end);
   [[nodiscard]] bool IsLongLockWait(uint64_t start, uint64_t end) const;
   void AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKind kind, uint64_t start,
                    uint64_t end);
@@ -81,9 +82,10 @@ class WaitEvents {
   JavaVM* vm_;
   jfieldID thread_id_;
   Channels& channels_;
-  const RunningThreadFinder& running_;
+  const Monitors& monitors_;
   jvmtiEnv* jvmti_ = nullptr;
-  std::optional<JavaLocks> locks_;
+  std::atomic<const JavaLocks*> locks_{nullptr};
+  ReportBudget budget_;
 
   Published<WaitLog> log_;
   std::atomic<uint64_t> started_{0};
@@ -95,7 +97,8 @@ class WaitEvents {
   bool lacks_mount_events_ = false;
   std::atomic<bool> reported_lock_wait_{false};
   std::atomic<bool> switchable_{false};
-  std::atomic<MountEvents> mount_events_{MountEvents::kOff};
+  std::atomic<bool> polls_{false};
+  std::atomic<uint64_t> mount_events_since_{kOff};
 };
 
 }  // namespace spanprof

@@ -125,6 +125,8 @@ class MethodTable {
     return epoch + 1 < epoch_ ? nullptr : &generations_[epoch % 2].At(id & kPlaceMask);
   }
 
+  [[nodiscard]] uint64_t epoch() const { return epoch_; }
+
   // Call once the samples taken so far have been read.
   void RenewIfFull() {
     const Generation& current = generations_[epoch_ % 2];

@@ -1,53 +1,88 @@
 #include "agent/signal/open_spans.h"
 
+#include <algorithm>
+#include <random>
 #include <set>
+#include <thread>
+#include <vector>
 
-#include "agent/waits/polling_budget.h"
 #include "tests/unit/catch.h"
 
 namespace spanprof {
 namespace {
 
 struct OpenSpansFixture {
-  OpenSpansFixture() { carrier.java_id = 1; }
-
-  std::optional<size_t> Close(int64_t java_id) {
-    return spans.Close(carrier, java_id, 1, [] { return uint64_t{99}; });
+  ThreadRecord& AddThread(int64_t java_id) {
+    ThreadRecord& thread = *threads.Grow();
+    thread.java_id = java_id;
+    return thread;
   }
 
+  // Whether it was found to have begun on another thread.
+  bool EndsElsewhere(ThreadRecord& thread, int64_t java_id, uint64_t start) {
+    spans.Close(thread, java_id, start);
+    return thread.foreign_start == start;
+  }
+
+  std::set<size_t> Sweep() {
+    std::set<size_t> dropped;
+    spans.virtuals().Sweep([&](size_t slot) { dropped.insert(slot); });
+    return dropped;
+  }
+
+  const Clock clock{ClockSource::kMonotonic};
+  ThreadTable threads;
   Losses losses;
-  OpenSpans spans{losses};
-  ThreadRecord carrier{};
+  OpenSpans spans{clock, threads, losses};
+  ThreadRecord& carrier = AddThread(1);
+  ThreadRecord& other = AddThread(2);
 };
 
 TEST_CASE_METHOD(OpenSpansFixture, "a virtual thread keeps its slot through nested spans") {
-  const std::optional<size_t> slot = spans.Open(carrier, 7, 10);
-  REQUIRE(slot);
+  REQUIRE(spans.Open(carrier, 7, 10));
   CHECK_FALSE(spans.Open(carrier, 7, 20));
-  CHECK(spans.Find(7)->last_boundary == 20);
-  CHECK_FALSE(Close(7));
-  CHECK(spans.Find(7)->last_boundary == 99);
+  CHECK(spans.virtuals().Find(7)->last_boundary == 20);
+  CHECK_FALSE(EndsElsewhere(carrier, 7, 20));
+  CHECK(spans.virtuals().Find(7)->last_boundary != 20);
   CHECK(spans.IsWatched(carrier, 7));
-  CHECK(Close(7) == slot);
+  CHECK_FALSE(EndsElsewhere(carrier, 7, 10));
   CHECK_FALSE(spans.IsWatched(carrier, 7));
-  CHECK(carrier.watch.virtual_requests == 1);
 }
 
-TEST_CASE_METHOD(OpenSpansFixture, "virtual threads beyond the polled ones are watched too") {
-  constexpr int64_t kEnd = 5000;
-  std::set<size_t> slots;
-  for (int64_t id = 2; id < kEnd; ++id) {
-    if (const auto slot = spans.Open(carrier, id, 10)) slots.insert(*slot);
+TEST_CASE_METHOD(OpenSpansFixture,
+                 "a thread's reference is dropped only while its slot is vacant") {
+  const std::optional<size_t> slot = spans.Open(carrier, 7, 10);
+  REQUIRE(slot);
+  CHECK(Sweep().empty());
+  spans.Close(carrier, 7, 10);
+  CHECK_FALSE(spans.Open(carrier, 7, 20));
+  spans.Close(carrier, 7, 20);
+
+  SECTION("the next thread in that slot puts its own there") {
+    CHECK(spans.Open(carrier, 7 + 1024, 30) == slot);
+    CHECK(Sweep().empty());
   }
-  CHECK(slots.size() == OpenSpans::kPolledSlots);
-  for (int64_t id = 2; id < kEnd; ++id) {
-    REQUIRE(spans.has_overflow());
-    REQUIRE(spans.IsWatched(carrier, id));
-    if (const auto slot = Close(id)) slots.erase(*slot);
+  SECTION("after a sweep the same thread puts it there again") {
+    CHECK(Sweep() == std::set{slot.value_or(0)});
+    CHECK(spans.Open(carrier, 7, 30) == slot);
   }
-  CHECK(slots.empty());
-  CHECK_FALSE(spans.has_overflow());
+}
+
+TEST_CASE_METHOD(OpenSpansFixture, "a crowd of virtual threads is watched, each in its own slot") {
+  constexpr int64_t kFirst = 3;
+  constexpr int64_t kEnd = 200'000;
+  std::set<std::optional<size_t>> slots;
+  for (int64_t id = kFirst; id < kEnd; ++id) slots.insert(spans.Open(carrier, id, id));
+  CHECK(slots.size() == kEnd - kFirst);
+  int64_t visited = 0;
+  spans.virtuals().ForEach([&](int64_t id, const VirtualThreadState& state) {
+    visited += std::cmp_equal(state.spans.oldest(), id) ? 1 : 0;
+  });
+  CHECK(visited == kEnd - kFirst);
+  for (int64_t id = kFirst; id < kEnd; ++id) spans.Close(carrier, id, id);
+  CHECK(Sweep().size() == slots.size());
   CHECK_FALSE(spans.watches_all_virtual());
+  CHECK(losses.Take(Loss::kVirtualThreadsUnwatched) == 0);
 }
 
 TEST_CASE_METHOD(OpenSpansFixture, "waiting for a monitor does not put a thread into a span") {
@@ -56,18 +91,74 @@ TEST_CASE_METHOD(OpenSpansFixture, "waiting for a monitor does not put a thread 
   CHECK(spans.Watched(7) == nullptr);
 }
 
-TEST_CASE("polling is too dear only while long waits go on") {
-  const auto ticks_until_exceeded = [](PollingBudget& budget, int waiting, int requests) {
-    int ticks = 1;
-    while (ticks < 1000 && !budget.IsExceeded(waiting, requests)) ++ticks;
-    return ticks;
+TEST_CASE_METHOD(OpenSpansFixture, "a span that ends on another thread leaves the first") {
+  const int64_t starter = GENERATE(1, 7);
+  spans.Open(other, 2, 5);
+  spans.Open(carrier, starter, 10);
+  CHECK(EndsElsewhere(other, 2, 10));
+  CHECK_FALSE(spans.IsWatched(carrier, starter));
+  CHECK(other.watch.spans.oldest() == 5);
+  CHECK_FALSE(other.watch.spans.hands_off());
+}
+
+TEST_CASE_METHOD(OpenSpansFixture, "a span can end on another thread after the first is gone") {
+  spans.Open(carrier, 1, 10);
+  spans.Open(carrier, 7, 20);
+  spans.Forget(carrier);
+  spans.Forget(*spans.virtuals().Find(7), 7);
+  CHECK(EndsElsewhere(other, 2, 10));
+  CHECK(EndsElsewhere(other, 2, 20));
+}
+
+TEST_CASE_METHOD(OpenSpansFixture, "a start that the caller has adjusted ends its newest span") {
+  spans.Open(carrier, 1, 10);
+  spans.Open(carrier, 1, 20);
+  CHECK_FALSE(EndsElsewhere(carrier, 1, 15));
+  CHECK(carrier.watch.spans.newest() == 10);
+}
+
+TEST_CASE_METHOD(OpenSpansFixture, "spans end in any order, on any thread") {
+  struct Begun {
+    ThreadRecord* thread;
+    int64_t java_id;
+    uint64_t start;
   };
-  PollingBudget budget;
-  CHECK(ticks_until_exceeded(budget, 8, 0) == 1000);
-  CHECK(ticks_until_exceeded(budget, 300, 100) == 1000);
-  CHECK(ticks_until_exceeded(budget, 108, 0) == 10);
-  CHECK(budget.IsExceeded(9, 0));
-  CHECK_FALSE(budget.IsExceeded(0, 0));
+  const std::vector<Begun> all = {
+      {&carrier, 1, 0}, {&other, 2, 0}, {&carrier, 7, 0}, {&other, 8, 0}};
+  std::minstd_rand random(GENERATE(1, 2, 3));
+  std::vector<Begun> open;
+  for (uint64_t now = 1; now < 20'000 || !open.empty(); ++now) {
+    const Begun& actor = all[random() % all.size()];
+    if (now < 20'000 && (open.empty() || random() % 100 < 52)) {
+      spans.Open(*actor.thread, actor.java_id, now);
+      open.push_back({actor.thread, actor.java_id, now});
+      continue;
+    }
+    std::swap(open[random() % open.size()], open.back());
+    REQUIRE(EndsElsewhere(*actor.thread, actor.java_id, open.back().start) ==
+            (actor.java_id != open.back().java_id));
+    open.pop_back();
+  }
+  for (const Begun& one : all) CHECK_FALSE(spans.IsWatched(*one.thread, one.java_id));
+}
+
+TEST_CASE_METHOD(OpenSpansFixture, "sweeping never takes the reference of a thread in a span") {
+  constexpr int64_t kBucketApart = 128;
+  std::vector<std::atomic<int64_t>> references(VirtualThreadTable::kTierStarts[1]);
+  std::atomic<int> lost{0};
+  std::atomic<int> running{2};
+  const auto work = [&](ThreadRecord& thread, int64_t id) {
+    for (uint64_t now = 1; now < 100'000; ++now) {
+      if (const auto slot = spans.Open(thread, id, now)) references[*slot] = id;
+      lost += references[spans.virtuals().SlotOf(*spans.virtuals().Find(id))] == id ? 0 : 1;
+      spans.Close(thread, id, now);
+    }
+    --running;
+  };
+  const std::jthread first([&] { work(carrier, 7); });
+  const std::jthread second([&] { work(other, 7 + kBucketApart); });
+  while (running != 0) spans.virtuals().Sweep([&](size_t slot) { references[slot] = 0; });
+  CHECK(lost == 0);
 }
 
 }  // namespace

@@ -134,7 +134,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
   SampleBuffers buffers(1, 1 << 20, 1024, wakeup);
   SampleHistory history;
   Losses losses;
-  const OpenSpans open_spans{losses};
+  const OpenSpans open_spans{clock, threads, losses};
 
   // Each time the tables are empty, which takes the longest paths. Unlike the agent, this program
   // binds its imports at their first call, so the first time does not count for the stack.

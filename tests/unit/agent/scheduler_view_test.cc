@@ -31,7 +31,7 @@ TEST_CASE("a running thread wants its CPU, whatever its name") {
       CPU_SET(cpu, &only);
       sched_setaffinity(0, sizeof(only), &only);
       pthread_setname_np(pthread_self(), "a) S 1 (b");
-      return view.CpuWantedBy(CurrentTid());
+      return view.StateOf(CurrentTid()).wanted_cpu;
     };
     CHECK(std::async(std::launch::async, wanted_on_cpu).get() == cpu);
   }
@@ -42,14 +42,14 @@ TEST_CASE("an open file tells what a thread does now") {
   std::promise<pid_t> seen_running;
   std::promise<void> release;
   const std::jthread thread([&] {
-    seen_running.set_value(view.CpuWantedBy(CurrentTid()) ? CurrentTid() : 0);
+    seen_running.set_value(view.StateOf(CurrentTid()).wanted_cpu ? CurrentTid() : 0);
     release.get_future().wait();
   });
   const pid_t tid = seen_running.get_future().get();
   CHECK(tid != 0);
-  for (int tries = 0; tries < 5000 && view.CpuWantedBy(tid); ++tries)
+  for (int tries = 0; tries < 5000 && view.StateOf(tid).wanted_cpu; ++tries)
     std::this_thread::sleep_for(1ms);
-  CHECK_FALSE(view.CpuWantedBy(tid));
+  CHECK_FALSE(view.StateOf(tid).wanted_cpu);
   release.set_value();
 }
 
@@ -59,7 +59,7 @@ TEST_CASE("few files stay open, and none outlasts the view") {
     SchedulerView view;
     for (size_t i = 0; i < 5 * SchedulerView::kOpenThreads; ++i) {
       std::thread([&] {
-        view.CpuWantedBy(CurrentTid());
+        view.StateOf(CurrentTid());
         view.TimeQueued(CurrentTid());
       }).join();
     }

@@ -24,7 +24,10 @@ final class AgentLink {
   /** The newest sample time of the threads in each slot. Published by the first generation. */
   private static LongBuffer lastSampleTimes;
 
-  /** The virtual threads whose waits the agent polls, in slots that it hands out. */
+  /**
+   * The virtual threads whose waits the agent polls, in slots that it hands out. A thread writes
+   * its slot only while it has it, and the agent clears a slot only while nobody does.
+   */
   private static Object[] polledThreads;
 
   static {
@@ -68,11 +71,7 @@ final class AgentLink {
   static boolean endSpan(long start) {
     int gate = start == 0 ? 0 : generation;
     if ((gate & WATCHING) != 0) {
-      int slot = close(start, ThreadIds.current());
-      // The slot is free again, so another thread may be in it already.
-      if (slot >= 0 && polledThreads[slot] == Thread.currentThread()) {
-        polledThreads[slot] = null;
-      }
+      close(start, ThreadIds.current());
     }
     return (gate & RECORDING) != 0;
   }
@@ -107,7 +106,7 @@ final class AgentLink {
   /** The time from which the thread in this slot is sampled; a later one would miss samples. */
   private static native long openedAt(int slot);
 
-  /** The slot that the thread has left, or a negative number. */
+  /** Always negative. Applications ship their own copies of this class, so signatures are fixed. */
   private static native int close(long start, long thread);
 
   private static native void watch(long thread);
@@ -127,6 +126,9 @@ final class AgentLink {
   static native void emit(long start, long end, long thread, int tagId, boolean ifProfiled);
 
   static native long threadKey(long thread);
+
+  /** Gives the key of that platform thread, or 0. An older agent leaves this unbound. */
+  static native long mark(long thread, long since);
 
   static native void emitTraced(int role, long threadKey, long start, long end, String tag,
       long traceHigh, long traceLow, long id, long parent);

@@ -4,6 +4,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -150,18 +151,27 @@ public final class Unmounted {
     VirtualThreads.start(() -> inSpan(tag, () -> Sequence.pause(millis))).join();
   }
 
-  /** Whether a thread that ended, with or without ending its span, can be collected. */
-  public static boolean isLetGo(String ending) throws InterruptedException {
-    Thread thread = VirtualThreads.start(
-        ending.equals("open") ? Span::start : () -> { inSpan("closed", NOTHING); });
-    thread.join();
-    WeakReference<Thread> weak = new WeakReference<>(thread);
-    thread = null;
-    for (int i = 0; i < 40 && weak.get() != null; i++) {
+  /** Whether threads that were in spans at once, and ended with or without them, are collected. */
+  public static boolean isLetGo(String ending, int count) throws InterruptedException {
+    Phaser together = new Phaser(count);
+    List<Thread> threads = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      threads.add(VirtualThreads.start(() -> {
+        long start = Span.start();
+        together.arriveAndAwaitAdvance();
+        Span.end(ending.equals("open") ? 0 : start, ending);
+      }));
+    }
+    VirtualThreads.joinAll(threads);
+    List<WeakReference<Thread>> left =
+        threads.stream().map(WeakReference::new).collect(Collectors.toList());
+    threads.clear();
+    for (int i = 0; i < 60 && !left.isEmpty(); i++) {
       Thread.sleep(50);
       System.gc();
+      left.removeIf(weak -> weak.get() == null);
     }
-    return weak.get() == null;
+    return left.isEmpty();
   }
 
   private static void descend(int depth, Runnable leaf, Runnable pause) {

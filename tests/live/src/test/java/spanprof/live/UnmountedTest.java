@@ -25,7 +25,7 @@ import spanprof.live.readers.Profile.Span;
 import spanprof.live.readers.Wall;
 import spanprof.workloads.Unmounted;
 
-/** Unmounted virtual threads are polled with true stacks, or report their waits, but never both. */
+/** Unmounted virtual threads are polled with true stacks, however many there are. */
 class UnmountedTest extends LiveTest {
   private static final String OWN = Unmounted.class.getName();
   private static final String METHODS = OWN + "::";
@@ -91,15 +91,17 @@ class UnmountedTest extends LiveTest {
     }
   }
 
-  /** The smaller crowd makes polling dear, and the larger does not even fit its table. */
-  @ParameterizedTest(name = "JDK {0}, {1} threads")
-  @CsvSource({"21,200", "21,3000", "25,200", "25,3000"})
-  void aCrowdReportsItsOwnWaitsInFull(int jdk, int size) throws Exception {
-    Jvm jvm = profile(new Jdk(jdk), "wall=10ms,lock=10ms");
-    jvm.call("Unmounted.crowd", size, 600);
+  /** The smaller crowd is thinned for its cost, and the larger also fills the first tables. */
+  @ParameterizedTest(name = "JDK {0}, {1} threads, {2}")
+  @CsvSource({"21,200,own", "21,30000,own", "25,200,own", "25,30000,own", "25,3000,asgct"})
+  void aCrowdsWaitsAddUp(int jdk, int size, String walker) throws Exception {
+    Jvm jvm = profile(
+        new Jdk(jdk), "wall=10ms,lock=10ms" + (walker.equals("own") ? "" : ",walker=" + walker));
+    jvm.call("Unmounted.crowd", size, 1200);
 
     Profile profile = jvm.finish();
     assertEquals(Map.of(), profile.losses());
+    assertFalse(profile.events("spanprof.Thinning").isEmpty());
     Map<Long, List<Wall>> walls =
         Wall.in(profile).stream().collect(Collectors.groupingBy(w -> w.sample().thread().getId()));
     for (String tag : List.of("early", "crowd")) {
@@ -109,42 +111,32 @@ class UnmountedTest extends LiveTest {
         List<Wall> own = walls.getOrDefault(span.thread().getId(), List.of());
         assertTrue(
             own.stream().allMatch(w -> span.holds(w.sample()) && w.lastTime() <= span.end()));
-        assertTrue(own.stream().anyMatch(wall -> !isPolled(wall)), tag + " never reported");
         elapsed += span.duration().toMillis();
         sampled += 10L * own.stream().mapToInt(Wall::count).sum();
       }
       report("JDK %d, %d threads, %s: %d ms sampled of %d", jdk, size, tag, sampled, elapsed);
       assertEquals(elapsed, sampled, 0.1 * elapsed, tag);
     }
-    long early = profile.spans("early").get(0).thread().getId();
-    assertTrue(walls.get(early).stream().anyMatch(UnmountedTest::isPolled));
   }
 
   @ParameterizedTest(name = "JDK {0}")
   @ValueSource(ints = {21, 25})
-  void pollingResumesOnceTheCrowdIsGoneAndKeepsNoThreadAlive(int jdk) throws Exception {
+  void pollingKeepsNoThreadAlive(int jdk) throws Exception {
     Jvm jvm = profile(new Jdk(jdk), "wall=10ms", "-Xcheck:jni");
     for (String ending : List.of("closed", "open")) {
-      assertEquals("true", jvm.call("Unmounted.isLetGo", ending), ending);
+      assertEquals("true", jvm.call("Unmounted.isLetGo", ending, 1), ending);
+      assertEquals("true", jvm.call("Unmounted.isLetGo", ending, 3000), ending);
     }
-    jvm.call("Unmounted.crowd", 200, 200);
-    assertEquals("true", jvm.call("Unmounted.isLetGo", "open"));
-    jvm.call("Unmounted.sleepIn", "across", 12_000);
     jvm.call("Unmounted.sleepIn", "after", 300);
 
     Profile profile = jvm.finish();
     assertEquals(List.of(), jvm.strayOutput());
-    for (String tag : List.of("across", "after")) {
-      Span span = profile.spans(tag).get(0);
-      List<Wall> walls = Wall.in(profile)
-                             .stream()
-                             .filter(wall -> span.holds(wall.sample()))
-                             .filter(wall -> wall.state().equals("STATE_SLEEPING"))
-                             .toList();
-      assertEquals(tag.equals("after"), walls.stream().anyMatch(UnmountedTest::isPolled), tag);
-      assertEquals(
-          span.duration().toMillis(), 10 * walls.stream().mapToInt(Wall::count).sum(), 100);
-    }
+    Span span = profile.spans("after").get(0);
+    List<Wall> walls = Wall.in(profile)
+                           .stream()
+                           .filter(wall -> span.holds(wall.sample()) && isPolled(wall))
+                           .toList();
+    assertEquals(span.duration().toMillis(), 10 * walls.stream().mapToInt(Wall::count).sum(), 100);
   }
 
   @Test
@@ -165,9 +157,7 @@ class UnmountedTest extends LiveTest {
     long longest = jvm.callLong("Unmounted.contendBriefly", 600);
 
     Profile profile = jvm.finish();
-    assertTrue(Wall.in(profile).stream().anyMatch(
-                   wall -> wall.state().equals("STATE_SLEEPING") && !isPolled(wall)),
-        "polling never ended");
+    assertFalse(profile.events("spanprof.LockHolder").isEmpty());
     profile.events("jdk.ThreadPark")
         .forEach(
             wait -> assertTrue(wait.getDuration().toNanos() <= longest * 1.01, wait::toString));

@@ -33,7 +33,7 @@ class WaitsTest extends LiveTest {
   private static final String WAITS = "spanprof.workloads.Waits.";
   private static final int MILLIS = 150;
 
-  /** Virtual threads are polled unless the lock threshold is below the interval. */
+  /** With a lock threshold below the interval, virtual threads report their mounts throughout. */
   static Stream<Arguments> jdksAndThreads() {
     String polled = "wall=" + WALL_MILLIS + "ms,lock=" + WALL_MILLIS + "ms";
     return Stream.concat(Jdk.all().map(jdk -> Arguments.of(jdk, "platform", FULL)),
@@ -76,10 +76,8 @@ class WaitsTest extends LiveTest {
     assertLockEvent(quiet, "monitor", "jdk.JavaMonitorEnter", "monitorClass", "java.lang.Object");
     assertLockEvent(quiet, "lock", "jdk.ThreadPark", "parkedClass",
         "java.util.concurrent.locks.ReentrantLock$NonfairSync");
-    if (kind.equals("platform")) {
-      assertHolder(quiet, "monitor");
-      assertHolder(quiet, "lock");
-    }
+    assertHolder(quiet, "monitor");
+    assertHolder(quiet, "lock");
   }
 
   @OnEveryJdk

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <jvmti.h>
+
+#include <optional>
+
+namespace spanprof {
+
+// Reads Thread.getState() from its fields, which runs no Java code and holds no thread up.
+// For one Java thread, within a LocalFrame. Where a field is missing, the answer is no.
+class ThreadStates {
+ public:
+  // Whether it waits to enter a monitor, also after Object.wait.
+  bool IsPlatformThreadBlocked(JNIEnv* env, jthread thread);
+  bool IsVirtualThreadBlocked(JNIEnv* env, jthread thread);
+
+  bool HasVirtualThreadEnded(JNIEnv* env, jthread thread);
+
+ private:
+  struct Platform {
+    jfieldID holder;  // from JDK 19, the object that has the status
+    jfieldID status;
+  };
+  struct Virtual {
+    jfieldID state;
+    std::optional<jint> blocked;
+    std::optional<jint> terminated;
+  };
+
+  const Virtual& VirtualFields(JNIEnv* env, jthread thread);
+
+  std::optional<Platform> platform_;
+  std::optional<Virtual> virtual_;
+};
+
+}  // namespace spanprof

@@ -1,0 +1,93 @@
+// The spans that one thread has begun and nobody has ended. Signal-safe.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace spanprof {
+
+// A span is known by its start. Only the thread itself adds one; any may read, or remove one.
+// The first few are listed, and the rest only counted.
+class SpanNest {
+ public:
+  void Reset() {
+    for (std::atomic<uint64_t>& slot : starts_) slot.store(0, std::memory_order_relaxed);
+    unlisted_.store(0, std::memory_order_relaxed);
+    hands_off_.store(false, std::memory_order_relaxed);
+  }
+
+  // False if it is only counted.
+  bool Add(uint64_t start) {
+    for (std::atomic<uint64_t>& slot : starts_) {
+      if (slot.load(std::memory_order_relaxed) != 0) continue;
+      slot.store(start, std::memory_order_release);
+      return true;
+    }
+    ++unlisted_;
+    return false;
+  }
+
+  // For the thread itself. False unless it was listed.
+  bool RemoveOwn(uint64_t start) {
+    for (std::atomic<uint64_t>& slot : starts_) {
+      if (slot.load(std::memory_order_relaxed) != start) continue;
+      slot.store(0, std::memory_order_release);
+      return true;
+    }
+    return false;
+  }
+
+  // For any thread that knows the span to be one of these.
+  void Remove(uint64_t start) {
+    for (std::atomic<uint64_t>& slot : starts_) {
+      if (uint64_t expected = start; slot.compare_exchange_strong(expected, 0)) return;
+    }
+    RemoveUnlisted();
+  }
+
+  bool RemoveUnlisted() {
+    uint32_t count = unlisted_;
+    while (count != 0 && !unlisted_.compare_exchange_weak(count, count - 1)) {
+    }
+    return count != 0;
+  }
+
+  // Calls `visit(uint64_t start)`.
+  template <typename Visit>
+  void ForEachListed(const Visit& visit) const {
+    for (const std::atomic<uint64_t>& slot : starts_) {
+      if (const uint64_t start = slot.load(std::memory_order_acquire)) visit(start);
+    }
+  }
+
+  // Of those that are listed, or 0.
+  [[nodiscard]] uint64_t oldest() const {
+    uint64_t found = 0;
+    ForEachListed([&](uint64_t start) { found = found == 0 ? start : std::min(found, start); });
+    return found;
+  }
+  [[nodiscard]] uint64_t newest() const {
+    uint64_t found = 0;
+    ForEachListed([&](uint64_t start) { found = std::max(found, start); });
+    return found;
+  }
+
+  [[nodiscard]] bool empty() const {
+    return newest() == 0 && unlisted_.load(std::memory_order_relaxed) == 0;
+  }
+
+  // Whether what the thread does says nothing of its open spans: others end them, or nobody does.
+  [[nodiscard]] bool hands_off() const { return hands_off_ || unlisted_ > kMostNested; }
+  void NoteHandOff() { hands_off_.store(true, std::memory_order_relaxed); }
+
+ private:
+  static constexpr uint32_t kMostNested = 64;
+
+  std::array<std::atomic<uint64_t>, 4> starts_;  // 0 where vacant
+  std::atomic<uint32_t> unlisted_;
+  std::atomic<bool> hands_off_;
+};
+
+}  // namespace spanprof

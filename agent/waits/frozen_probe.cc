@@ -1,0 +1,39 @@
+#include "agent/waits/frozen_probe.h"
+
+#include <algorithm>
+
+#include "agent/hotspot/jvmti_util.h"
+
+namespace spanprof {
+
+std::optional<Sighting> FrozenProbe::Look(JNIEnv* env, const Subject& subject,
+                                          std::span<const Frame> known) {
+  if (works() && !continuations_) {
+    continuations_ = Continuations::Find(env, access_.walker()->layout());
+    failed_ = !continuations_;
+  }
+  if (!works()) return std::nullopt;
+  const LocalFrame frame(env);
+  jthread thread = access_.ObjectOf(subject.running);
+  const uint64_t time = target_.clock.Now();
+  const std::optional<Walk> walk = thread == nullptr ? std::nullopt : WalkInto(env, thread, room_);
+  if (!walk) return std::nullopt;
+  const auto stack = std::span(room_).first(walk->depth);
+  if (!std::ranges::equal(stack, known)) {
+    // The thread may have run during the walk, or its frames have moved.
+    const std::optional<Walk> again = WalkInto(env, thread, second_room_);
+    if (!again || !std::ranges::equal(stack, std::span(second_room_).first(again->depth)))
+      return std::nullopt;
+  }
+  return Sighting{time, SampleKind::kSleeping, *walk, stack};
+}
+
+std::optional<Walk> FrozenProbe::WalkInto(JNIEnv* env, jthread thread, std::vector<Frame>& room) {
+  if (!continuations_ || continuations_->IsMounted(env, thread)) return std::nullopt;
+  continuations_->ListChunks(env, thread, chunks_);
+  if (chunks_.empty()) return std::nullopt;
+  const Walk walk = access_.walker()->WalkFrozen(chunks_, room);
+  return continuations_->IsMounted(env, thread) ? std::nullopt : std::optional(walk);
+}
+
+}  // namespace spanprof

@@ -1,0 +1,111 @@
+#include "agent/waits/kernel_probe.h"
+
+#include <sched.h>
+
+#include <thread>
+
+#include "agent/hotspot/jvmti_util.h"
+#include "agent/os/cpu_timer.h"
+
+namespace spanprof {
+namespace {
+
+bool IsCompiled(const Frame& frame) {
+  using enum FrameKind;
+  return frame.kind == kC1 || frame.kind == kC2 || frame.kind == kInlined;
+}
+
+// Other JDKs have the waiter for a class's initializer call Object.wait.
+bool WaitsForClassesInJvm(int jdk) { return jdk >= 19 && jdk <= 22; }
+
+}  // namespace
+
+KernelProbe::KernelProbe(SamplerAccess& access, const SampleTarget& target, uint32_t max_depth)
+    : access_(access),
+      target_(target),
+      waits_for_classes_in_jvm_(WaitsForClassesInJvm(JdkVersion(access.jvm().jvmti()))),
+      room_(max_depth + 1) {}
+
+std::optional<Sighting> KernelProbe::Look(const Subject& subject,
+                                          std::chrono::nanoseconds cpu_time) {
+  const RunningThread& running = subject.running;
+  const pid_t tid = subject.record->tid;
+  const uint64_t time = target_.clock.Now();
+  if (CpuTimeOf(tid) != cpu_time || cpu_time.count() == 0) return std::nullopt;
+  const TaskState task = scheduler_.StateOf(tid);
+  const JvmWait wait = access_.jvm().monitors().WaitOf(access_.memory(), running.java_thread);
+  // Java code makes no system calls, so what else stops it is likely a fault.
+  const bool may_fault =
+      !task.wanted_cpu && !wait.in_jvm && (task.uninterruptible || !wait.in_native);
+  const std::optional<FaultSite> fault = may_fault ? FindFault(tid) : std::nullopt;
+
+  Walk walk = WalkFrom(subject, fault);
+  SampleKind kind = SampleKind::kSleeping;
+  if (task.wanted_cpu) {
+    kind = SampleKind::kWaitingForCpu;
+    // It was preempted in Java code, where only its registers would tell more.
+    if (walk.depth == 1 && room_[0].kind <= FrameKind::kEnd) {
+      room_[0] = MarkerFrame(Marker::kWaitingForCpu);
+      walk = {.depth = 1};
+    }
+  } else if (fault) {
+    kind = SampleKind::kPageFault;
+  } else if (wait.entering != 0) {
+    kind = SampleKind::kBlocked;
+  } else if (walk.depth != 0 && IsStoppedByJvm(wait, room_[0])) {
+    kind = SampleKind::kStopped;
+  }
+
+  if (task.wanted_cpu == sched_getcpu()) {
+    suspects_.push_back({running, tid, time, cpu_time, scheduler_.TimeQueued(tid)});
+  } else if (running.java_thread != 0) {
+    // Before the last check, so that the thread cannot end its span without seeing this.
+    target_.history.Note(running.java_id, running.key, time);
+  }
+  if (CpuTimeOf(tid) != cpu_time || access_.On(*subject.record).running.key != running.key)
+    return std::nullopt;
+  return Sighting{time, kind, walk, std::span(room_).first(walk.depth)};
+}
+
+Walk KernelProbe::WalkFrom(const Subject& subject, const std::optional<FaultSite>& fault) {
+  WaitWatch& watch = subject.record->watch;
+  const WalkedThread thread{watch.Pin() ? subject.running.java_thread : 0,
+                            IsVirtualThread(subject.running.key)};
+  const VmWalker* own = access_.walker();
+  const Walk walk = fault && own != nullptr && thread.java_thread != 0
+                        ? own->WalkFaulted(thread, fault->pc, fault->sp, room_)
+                        : target_.walker.WalkBlocked(thread, room_);
+  watch.Unpin();
+  return walk;
+}
+
+bool KernelProbe::IsStoppedByJvm(const JvmWait& wait, const Frame& innermost) {
+  if (!wait.in_jvm || wait.waiting_on != 0 || innermost.kind < FrameKind::kInterpreted)
+    return false;
+  const bool may_be_safepoint = access_.IsAtSafepoint().value_or(true);
+  // A few native methods wait in the JVM without saying so.
+  if (!wait.by_choice) return innermost.kind != FrameKind::kJavaNative || may_be_safepoint;
+  // Sleeps and parks go through a native method, and the interpreter often waits for a class.
+  // That leaves compiled code which waits for memory.
+  return IsCompiled(innermost) && (may_be_safepoint || !waits_for_classes_in_jvm_);
+}
+
+// Stepping aside for a moment tells the displaced thread from those that really wait: it runs at
+// once, having waited no longer than this one was busy.
+std::vector<ThreadKey> KernelProbe::TakeDisplaced(std::chrono::nanoseconds busy_time) {
+  constexpr auto kTimeToResume = std::chrono::microseconds(200);
+  std::vector<ThreadKey> displaced;
+  if (!suspects_.empty()) std::this_thread::sleep_for(kTimeToResume);
+  for (const Suspect& one : suspects_) {
+    if (CpuTimeOf(one.tid) != one.cpu_time &&
+        scheduler_.TimeQueued(one.tid) - one.time_queued <= busy_time + kTimeToResume) {
+      displaced.push_back(one.running.key);
+    } else if (one.running.java_thread != 0) {
+      target_.history.Note(one.running.java_id, one.running.key, one.time);
+    }
+  }
+  suspects_.clear();
+  return displaced;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/hotspot/thread_states.h"
+#include "agent/waits/sampler_access.h"
+
+namespace spanprof {
+
+struct AwaitedLock {
+  bool is_monitor;
+  std::optional<Subject> holder;
+};
+
+// Finds the lock that a waiting thread wants, and who holds it at this moment.
+// Belongs to the wall sampler's thread.
+class LockFinder {
+ public:
+  explicit LockFinder(SamplerAccess& access) : access_(access) {}
+
+  void BeginRound() { by_owner_.clear(); }
+
+  // During a safepoint it finds only a platform thread's first wait for a monitor.
+  std::optional<AwaitedLock> AwaitedBy(const Subject& waiter);
+
+ private:
+  std::optional<AwaitedLock> OfUnmounted(const Subject& waiter);
+  std::optional<AwaitedLock> ParkedFor(JNIEnv* env, jthread waiter);
+  AwaitedLock Monitor(uintptr_t monitor);
+  std::optional<Subject> FindOwner(uintptr_t monitor, uintptr_t owner);
+  Subject WithId(int64_t java_id);
+  [[nodiscard]] Subject RunningOn(const ThreadRecord& thread) const;
+
+  SamplerAccess& access_;
+  ThreadStates states_;
+  // By Java id, or by monitor where its owner is none.
+  absl::flat_hash_map<uintptr_t, std::optional<Subject>> by_owner_;
+};
+
+}  // namespace spanprof

@@ -1,0 +1,95 @@
+#include "agent/waits/look_budget.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace spanprof {
+namespace {
+
+// For each tick, so that a shorter interval buys more samples.
+constexpr std::chrono::nanoseconds kLeastAllowance = std::chrono::microseconds(150);
+constexpr double kShareOfCore = 0.015;
+constexpr double kShareOfProcess = 0.02;
+// Full detail is worth more than the allowance, if that much more is enough for it.
+constexpr int kFactorForFullDetail = 2;
+// Savings pay for a burst, and debts are paid off, over about this many ticks.
+constexpr int kTicksToSpend = 16;
+constexpr int kTicksToSave = 128;
+// More looks at one class would add little to what is known of it.
+constexpr uint64_t kMostLooksInClass = 32;
+constexpr size_t kRememberedTicks = 4096;
+
+}  // namespace
+
+LookBudget::LookBudget(Nanos interval) : interval_(interval), missed_(kRememberedTicks) {
+  SetProcessLoad(0);
+  savings_ = kTicksToSave * allowance_;
+}
+
+uint8_t LookBudget::ClassOf(uint64_t age_in_intervals) {
+  return std::min<size_t>(std::bit_width(age_in_intervals),
+                          std::tuple_size_v<decltype(classes_)> - 1);
+}
+
+void LookBudget::SetProcessLoad(double cores) {
+  const double share = std::max(kShareOfCore, kShareOfProcess * cores);
+  allowance_ = std::max(kLeastAllowance, std::chrono::duration_cast<Nanos>(interval_ * share));
+}
+
+void LookBudget::BeginTick(uint64_t missed, bool disturbed, Nanos spent) {
+  const Missed before = missed_[tick_ % kRememberedTicks];
+  missed_[++tick_ % kRememberedTicks] = {
+      .all = before.all + missed, .undisturbed = before.undisturbed + (disturbed ? 0 : missed)};
+  savings_ = std::clamp(savings_ + ((is_crowded_ ? 1 : kFactorForFullDetail) * allowance_) - spent,
+                        -kTicksToSpend * allowance_, kTicksToSave * allowance_);
+  for (AgeClass& age_class : classes_) age_class.threads = 0;
+}
+
+void LookBudget::Plan() {
+  const auto demand = [](const AgeClass& one) { return one.cost * one.threads; };
+  std::array<AgeClass*, std::tuple_size_v<decltype(classes_)>> by_demand{};
+  Nanos total{};
+  for (size_t index = 0; index < classes_.size(); ++index) {
+    by_demand[index] = &classes_[index];
+    classes_[index].stride = 1;
+    total += demand(classes_[index]);
+  }
+  is_crowded_ = total > kFactorForFullDetail * allowance_;
+  if (total <= (kFactorForFullDetail * allowance_) + (savings_ / kTicksToSpend)) return;
+
+  std::ranges::sort(by_demand, {}, [&](const AgeClass* one) { return demand(*one); });
+  Nanos left = std::max(allowance_ + (savings_ / kTicksToSpend), allowance_ / 4);
+  int64_t sharing = std::ssize(by_demand);
+  for (AgeClass* one : by_demand) {
+    const Nanos share =
+        std::clamp<Nanos>(left / sharing--, Nanos(1), one->cost * kMostLooksInClass);
+    const uint64_t needed = (demand(*one) + share - Nanos(1)) / share;
+    one->stride = std::bit_ceil(std::clamp<uint64_t>(needed, 1, 1 << 24));
+    left -= demand(*one) / one->stride;
+  }
+}
+
+// Strides are powers of two, so that a thread keeps its rhythm when they change.
+uint32_t LookBudget::StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) const {
+  const uint32_t stride = std::max(classes_[age_class].stride, period);
+  const int shift = std::countr_zero(period);
+  return (((tick_ >> shift) + phase) & ((stride >> shift) - 1)) == 0 ? stride : 0;
+}
+
+void LookBudget::Charge(uint8_t age_class, Nanos cost) {
+  constexpr int kSmoothing = 8;
+  Nanos& usual = classes_[age_class].cost;
+  // The sampler may have lost its CPU meanwhile.
+  usual += (std::min<Nanos>(cost, (4 * usual) + kLeastAllowance / 4) - usual) / kSmoothing;
+  usual = std::max(usual, Nanos(1));
+}
+
+uint64_t LookBudget::WeightOf(uint32_t stride, bool seen_before) const {
+  const uint64_t known = std::min<uint64_t>({stride, tick_, kRememberedTicks - 1});
+  const Missed& now = missed_[tick_ % kRememberedTicks];
+  const Missed& then = missed_[(tick_ - known) % kRememberedTicks];
+  const uint64_t missed = seen_before ? now.all - then.all : now.undisturbed - then.undisturbed;
+  return stride + (missed * stride / std::max<uint64_t>(known, 1));
+}
+
+}  // namespace spanprof

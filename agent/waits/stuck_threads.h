@@ -1,0 +1,53 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include "agent/waits/lookout.h"
+
+namespace spanprof {
+
+// Reports the Java threads that are in no known span but may hang: those that have not run since
+// the recording began, whose spans may be older than it, and those that wait long for a lock.
+// It goes round them slowly. Belongs to the wall sampler's thread.
+class StuckThreads {
+ public:
+  StuckThreads(SamplerAccess& access, Lookout& lookout, const WaitLog& log,
+               std::chrono::nanoseconds interval);
+
+  // These two belong into a round of the Lookout.
+  void VisitSome();
+  // Also reports those that have not been stuck for long. False if the buffers have no room for
+  // all, and it should be called again.
+  bool VisitAll();
+
+  // Has all that are stuck reported anew.
+  void Renew() { ++generation_; }
+
+ private:
+  struct Entry {
+    ThreadKey thread = 0;
+    uint64_t since = 0;
+    std::chrono::nanoseconds cpu_time{};
+    uintptr_t monitor = 0;
+    bool from_the_start = false;
+    uint64_t reported_in = 0;  // a generation
+  };
+
+  bool Visit(size_t index, bool at_any_age);
+  bool Report(const Subject& subject, Entry& entry);
+  [[nodiscard]] bool IsInSpan(const Subject& subject) const;
+
+  SamplerAccess& access_;
+  Lookout& lookout_;
+  const WaitLog& log_;
+  const SampleTarget& target_;
+  const std::chrono::nanoseconds interval_;
+  std::vector<Entry> entries_;  // as in the ThreadTable
+  double owed_visits_ = 0;
+  size_t next_ = 0;
+  uint64_t generation_ = 1;
+};
+
+}  // namespace spanprof

@@ -1,0 +1,72 @@
+#include "agent/waits/wait_batches.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace spanprof {
+
+void WaitBatches::Begin(WaitBatch& batch, const Subject& subject, const Sighting& seen,
+                        uint64_t proof) const {
+  Write(batch);
+  batch.sample = {.time = seen.time,
+                  .thread = subject.running.key,
+                  .weight = 0,
+                  .walk = seen.walk,
+                  .kind = seen.kind};
+  batch.frames.assign(seen.stack.begin(), seen.stack.end());
+  batch.proof = proof;
+  batch.record = subject.record;
+}
+
+void WaitBatches::Extend(WaitBatch& batch, uint64_t time, uint64_t weight) {
+  if (batch.sample.weight == 0) batch.sample.time = time;
+  batch.sample.extent = time - batch.sample.time;
+  batch.sample.weight += weight;
+}
+
+void WaitBatches::Write(WaitBatch& batch) const {
+  if (batch.sample.weight != 0) log_.Add(batch.sample, batch.frames);
+  batch.sample.weight = batch.sample.extent = batch.holder = 0;
+}
+
+void WaitBatches::Remove(ThreadKey thread) {
+  if (auto node = batches_.extract(thread)) Write(node.mapped());
+}
+
+void WaitBatches::Tend(uint64_t tick) {
+  using namespace std::chrono_literals;
+  const Clock& clock = log_.target().clock;
+  const uint64_t now = clock.Now();
+  // The ids in a stack last only until the table of names is renewed again.
+  const uint64_t epoch = log_.names_epoch();
+  const bool renewed = std::exchange(names_epoch_, epoch) != epoch;
+  if (now < next_tending_ && !renewed) return;
+  next_tending_ = now + clock.ToTicks(100ms);
+  // Thousands of threads that only wait should not fill the disk.
+  const uint64_t longest =
+      clock.ToTicks(std::clamp<std::chrono::nanoseconds>(batches_.size() * 2ms, 500ms, 10s));
+  for (auto next = batches_.begin(); next != batches_.end();) {
+    const auto entry = next++;
+    auto& [thread, batch] = *entry;
+    // The name of a thread that has ended is not kept for long.
+    const bool gone = !IsVirtualThread(thread) && batch.record != nullptr &&
+                      (batch.record->tid == 0 || batch.record->key != thread);
+    if (renewed || gone || tick > batch.last_tick + (uint64_t{4} * batch.stride)) {
+      Write(batch);
+      batches_.erase(entry);
+    } else if (now > batch.sample.time + longest && batch.sample.weight != 0 &&
+               log_.TryAdd(batch.sample, batch.frames)) {
+      batch.sample.weight = batch.sample.extent = batch.holder = 0;
+    }
+  }
+}
+
+bool WaitBatches::Flush() {
+  for (auto& [thread, batch] : batches_) {
+    if (batch.sample.weight != 0 && !log_.TryAdd(batch.sample, batch.frames)) return false;
+    batch.sample.weight = batch.sample.extent = batch.holder = 0;
+  }
+  return true;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include "agent/waits/event_budget.h"
+#include "agent/waits/look_budget.h"
+#include "agent/waits/lookout.h"
+#include "agent/waits/stuck_threads.h"
+
+namespace spanprof {
+
+// What the wall sampler does at each tick: it counts the watched threads, and looks at as many of
+// them as its budget allows. Belongs to that thread.
+class WallTicks {
+ public:
+  WallTicks(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
+            std::chrono::nanoseconds interval, uint32_t max_depth);
+
+  // As for LookBudget::BeginTick().
+  void Tick(uint64_t missed, bool disturbed);
+
+  void RenewReports() { stuck_.Renew(); }
+  // False if it should be called again.
+  bool Flush();
+  void Finish() { lookout_.batches().Flush(); }
+
+ private:
+  using Time = std::chrono::steady_clock::time_point;
+
+  struct Candidate {
+    const ThreadRecord* record;  // null if it is unmounted
+    ThreadKey thread;
+    uint64_t phase;
+    uint32_t period;
+    uint8_t age_class;
+  };
+
+  void MeasureLoad(Time now);
+  void GatherKernelThreads();
+  void GatherUnmounted();
+  void Gather(const ThreadRecord* record, ThreadKey thread, uint64_t start, uint32_t period);
+  void Look(const Candidate& candidate, uint32_t stride);
+  void SwitchMountEvents(Time now, uint64_t intervals);
+
+  const SampleTarget& target_;
+  const uint64_t interval_;
+  SamplerAccess access_;
+  LookBudget budget_;
+  Lookout lookout_;
+  StuckThreads stuck_;
+
+  std::chrono::nanoseconds own_cpu_time_{};
+  std::chrono::nanoseconds process_cpu_time_{};
+  Time load_measured_{};
+
+  // A mount and its unmount.
+  EventBudget mount_budget_{std::chrono::microseconds(2)};
+  Time mount_events_until_{};
+
+  // These last for one tick.
+  uint64_t now_ = 0;
+  uint32_t mounts_ = 0;
+  bool has_unpolled_ = false;
+  std::vector<Candidate> candidates_;
+  std::vector<int64_t> mounted_;
+};
+
+}  // namespace spanprof

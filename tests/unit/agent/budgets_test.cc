@@ -1,0 +1,122 @@
+#include <bit>
+#include <random>
+#include <vector>
+
+#include "agent/signal/fingerprint.h"
+#include "agent/waits/event_budget.h"
+#include "agent/waits/look_budget.h"
+#include "agent/waits/report_budget.h"
+#include "tests/unit/catch.h"
+
+namespace spanprof {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Threads of one age class, which a made-up sampler looks at.
+struct Crowd {
+  uint8_t age_class;
+  uint64_t threads;
+  std::chrono::nanoseconds cost;
+  uint64_t looks = 0;
+  uint64_t weight = 0;
+};
+
+// Gives the time spent for each tick.
+std::chrono::nanoseconds RunTicks(LookBudget& budget, std::vector<Crowd>& crowds, int ticks) {
+  std::chrono::nanoseconds spent{};
+  std::chrono::nanoseconds total{};
+  for (int tick = 0; tick < ticks; ++tick) {
+    budget.BeginTick(0, false, std::exchange(spent, {}));
+    for (const Crowd& crowd : crowds) {
+      for (uint64_t i = 0; i < crowd.threads; ++i) budget.Count(crowd.age_class, 1);
+    }
+    budget.Plan();
+    for (Crowd& crowd : crowds) {
+      for (uint64_t i = 0; i < crowd.threads; ++i) {
+        const uint32_t stride = budget.StrideIfDue(crowd.age_class, 1, Fingerprint(i, 0));
+        if (stride == 0) continue;
+        budget.Charge(crowd.age_class, crowd.cost);
+        spent += crowd.cost;
+        ++crowd.looks;
+        crowd.weight += budget.WeightOf(stride, true);
+      }
+    }
+    total += spent;
+  }
+  return total / ticks;
+}
+
+TEST_CASE("a few waiting threads are looked at in every tick") {
+  LookBudget budget(10ms);
+  std::vector<Crowd> crowds = {{0, 8, 25us}, {5, 30, 2us}};
+  RunTicks(budget, crowds, 500);
+  CHECK(crowds[0].looks == 8 * 500);
+  CHECK(crowds[1].weight == 30 * 500);
+}
+
+TEST_CASE("a crowd is thinned to the allowance, and its total stays right") {
+  const uint64_t threads = GENERATE(100, 5000);
+  const std::chrono::nanoseconds cost = GENERATE(5us, 20us, 100us);
+  constexpr int kTicks = 2000;
+  LookBudget budget(10ms);
+  std::vector<Crowd> crowds = {{1, threads, cost}, {6, 3, 2us}};
+  CHECK(RunTicks(budget, crowds, kTicks) < budget.allowance() * 11 / 10);
+  CHECK(crowds[0].weight == Approx(threads * kTicks).epsilon(0.05));
+  CHECK(crowds[1].looks == 3 * kTicks);
+}
+
+TEST_CASE("disturbed ticks count only for a wait that was seen before them") {
+  LookBudget budget(10ms);
+  for (int tick = 0; tick < 10; ++tick) budget.BeginTick(0, false, {});
+  budget.BeginTick(1, false, {});
+  budget.BeginTick(50, true, {});
+  CHECK(budget.WeightOf(1, true) == 51);
+  CHECK(budget.WeightOf(1, false) == 1);
+  CHECK(budget.WeightOf(8, true) == 59);
+  CHECK(budget.WeightOf(8, false) == 9);
+}
+
+TEST_CASE("threads record their own waits within a budget, and the total stays right") {
+  constexpr uint64_t kSecond = 1'000'000'000;
+  constexpr uint64_t kCost = 10'000;
+  constexpr uint64_t kSeconds = 30;
+  const uint64_t waits_in_second = GENERATE(100, 50'000);
+  std::mt19937_64 random(1);
+  ReportBudget budget;
+  budget.Reset(0, kSecond);
+  uint64_t waited = 0;
+  uint64_t recorded = 0;
+  uint64_t events = 0;
+  for (uint64_t now = 0; now < kSeconds * kSecond; now += kSecond / waits_in_second) {
+    const uint64_t duration = 10'000'000 + (random() % 40'000'000);
+    waited += duration;
+    if (const uint64_t weight = budget.Admit(now, duration)) {
+      budget.Charge(kCost, duration);
+      recorded += weight * duration;
+      ++events;
+    }
+  }
+  CHECK(events * kCost < kSeconds * kSecond / 150);
+  CHECK(recorded == Approx(waited).epsilon(waits_in_second == 100 ? 0 : 0.05));
+  CHECK(budget.Admit(kSeconds * kSecond, kSecond) == 1);
+}
+
+TEST_CASE("the JVM's events rest for a while once they have cost too much") {
+  EventBudget budget(2us);
+  EventBudget::Time now{1s};
+  uint32_t events = UINT32_MAX - 1000;
+  budget.Allows(now, events, 24h);
+  const auto ticks_allowed = [&](uint32_t events_in_tick) {
+    int allowed = 0;
+    for (int tick = 0; tick < 900; ++tick)
+      allowed += budget.Allows(now += 10ms, events += events_in_tick, 150us) ? 1 : 0;
+    return allowed;
+  };
+  CHECK(ticks_allowed(70) == 900);
+  CHECK(ticks_allowed(2000) == 5);
+  CHECK(ticks_allowed(0) == 795);
+}
+
+}  // namespace
+}  // namespace spanprof
