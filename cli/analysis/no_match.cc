@@ -78,7 +78,7 @@ std::string NameFilters(const Filter& filter, const Profile& profile, bool of_sa
 
 bool HasSpans(const Profile& profile) {
   return profile.Holds(kSpanEvent) || profile.Holds(kMethodTraceEvent) ||
-         profile.Holds(kOperationEvent);
+         profile.Holds(kOperationEvent) || !profile.activity.open_spans.empty();
 }
 
 absl::Status CheckTags(const std::vector<Pattern>& patterns,

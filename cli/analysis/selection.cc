@@ -67,7 +67,7 @@ absl::Status Selection::Load(const Files& files) {
   if (filter_.latency) SetLatencyBounds(*filter_.latency);
   coverage_ = Join(spans(), traces(), profile_.samples);
   RETURN_IF_ERROR(CheckTags(filter_.tags, files, profile_, progress_));
-  if (coverage_->span_count == 0) {
+  if (coverage_->span_count == 0 && !KeepsAnOpenSpan()) {
     least_duration_ = 0;
     return NoSpanLeft(filter_, profile_, spans());
   }
@@ -167,10 +167,19 @@ std::optional<int64_t> Selection::LeastDuration(TagId tag) const {
   return bound == least_duration_by_tag_.end() ? least_duration_ : bound->second;
 }
 
+bool Selection::KeepsTag(TagId tag) const {
+  return tag_selected_.empty() || (tag < tag_selected_.size() && tag_selected_[tag]);
+}
+
+bool Selection::KeepsAnOpenSpan() const {
+  return std::ranges::any_of(profile_.activity.open_spans, [&](const Standstill& one) {
+    return KeepsTime(one.thread, one.time.start, one.time.end) &&
+           one.time.end - one.time.start >= least_duration_;
+  });
+}
+
 bool Selection::Keeps(const Span& span, bool latency_too) const {
-  if (!tag_selected_.empty() && (span.tag >= tag_selected_.size() || !tag_selected_[span.tag]))
-    return false;
-  return span.end >= from_ && span.start <= to_ &&
+  return KeepsTag(span.tag) && span.end >= from_ && span.start <= to_ &&
          (span.traced() ? operation_selected_[span.operation] : thread_selected_[span.thread]) &&
          (!latency_too || span.duration() >= LeastDuration(span.tag).value_or(0));
 }
@@ -206,7 +215,8 @@ const Coverage& Selection::coverage() {
 absl::Status Selection::RequireSamples() const { return emptiness_; }
 
 absl::Status Selection::RequireSpans() {
-  if (coverage().span_count != 0 || !HasSpans(profile_)) return absl::OkStatus();
+  if (coverage().span_count != 0 || !HasSpans(profile_) || KeepsAnOpenSpan())
+    return absl::OkStatus();
   return NoSpanLeft(filter_, profile_, spans());
 }
 

@@ -51,6 +51,8 @@ class Selection {
   [[nodiscard]] bool KeepsTime(ThreadId thread, int64_t start, int64_t end) const {
     return thread_selected_[thread] && end >= from_ && start <= to_;
   }
+  // Whether it passes --tag, with kAllTime.
+  [[nodiscard]] bool KeepsTag(TagId tag) const;
   // Whether it passes --include and --exclude.
   [[nodiscard]] bool KeepsStack(StackId stack) const { return stack_selected_[stack]; }
   [[nodiscard]] const Filter& filter() const { return filter_; }
@@ -64,6 +66,7 @@ class Selection {
   absl::Status SelectWindow();
   void FilterSamples();
   void SelectTags();
+  [[nodiscard]] bool KeepsAnOpenSpan() const;
   void SetLatencyBounds(const LatencyBound& latency);
   [[nodiscard]] SpanSource SpansThatPass(bool latency_too) const;
   [[nodiscard]] bool Keeps(const Span& span, bool latency_too) const;

@@ -11,15 +11,23 @@ namespace spanprof {
 namespace {
 
 absl::StatusOr<std::string> MakePage(const ReadOptions& read, ReadJob& job) {
-  absl::Status with_spans = job.LoadTimeline(read);
-  if (with_spans.ok()) return PageOfSpans(read.files, job.selection(), job.timeline());
+  Explanation explanation;
+  absl::Status with_spans = job.LoadActivity(read);
+  if (with_spans.ok()) {
+    explanation = Explain(job.selection(), job.timeline());
+    if (!explanation.tags.empty())
+      return PageOfSpans(read.files, job.selection(), job.timeline(), explanation);
+  }
 
   // A recording without spans still has a flame graph, of the samples that `tree` shows.
   absl::Status with_samples = job.Load(read);
-  if (!with_samples.ok()) return read.filter.event ? with_samples : with_spans;
-  if (HasSpans(job.profile())) return with_spans;
+  if (!with_samples.ok()) return read.filter.event || with_spans.ok() ? with_samples : with_spans;
+  if (HasSpans(job.profile()) && !explanation.HasStuckThreads()) {
+    RETURN_IF_ERROR(with_spans);
+    RETURN_IF_ERROR(job.selection().RequireSpans());
+  }
   RETURN_IF_ERROR(job.selection().RequireSamples());
-  return PageOfSamples(read.files, job.selection());
+  return PageOfSamples(read.files, job.selection(), explanation);
 }
 
 }  // namespace

@@ -18,9 +18,12 @@ struct Span {
   ThreadId thread;
   TagId tag;
   OperationId operation = kNoOperation;
+  bool open = false;  // it had not ended at `end`, and its tag is inferred
 
   [[nodiscard]] int64_t duration() const { return end - start; }
   [[nodiscard]] bool traced() const { return operation != kNoOperation; }
+  // Not if it ended on another thread than it began on. Then no thread's samples are its own.
+  [[nodiscard]] bool joinable() const { return thread != 0 || traced(); }
 };
 
 }  // namespace spanprof

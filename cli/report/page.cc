@@ -17,7 +17,6 @@
 #include "cli/report/page_heading.h"
 #include "cli/report/page_spans.h"
 #include "cli/report/page_template.h"
-#include "cli/why/explain.h"
 
 namespace spanprof {
 namespace {
@@ -25,7 +24,7 @@ namespace {
 constexpr size_t kMaxPauses = 20'000;
 
 void StartPage(std::span<const std::string> files, const Selection& selection, PageData& page) {
-  for (const char* list : {"about", "warnings", "remarks", "kinds", "tags", "causes"})
+  for (const char* list : {"about", "warnings", "remarks", "kinds", "tags", "causes", "stuck"})
     page.json[list] = nlohmann::json::array();
   page.json["spanCount"] = 0;
   page.json["pauses"] = {{"count", 0}, {"total", 0}};
@@ -92,15 +91,18 @@ std::string FinishPage(PageData& page) {
 }  // namespace
 
 std::string PageOfSpans(std::span<const std::string> files, const Selection& selection,
-                        const Timeline& timeline) {
+                        const Timeline& timeline, const Explanation& explanation) {
   PageData page(selection.profile());
   StartPage(files, selection, page);
   page.stacks.LeaveOutInnerNativeFrames();
   for (size_t kind = 0; kind < kTimeKindCount; ++kind)
     page.json["kinds"].push_back(KindName(static_cast<TimeKind>(kind)));
   // --latency says which spans are slow; the others are what they are compared with.
-  const SpanSource spans = selection.spans_of_any_latency();
-  const Explanation explanation = Explain(selection, timeline);
+  const SpanSource spans = [&](SpanStore::Visitor visit) {
+    selection.spans_of_any_latency()(visit);
+    visit(0, explanation.hung);
+  };
+  AddStuckThreads(explanation, page);
   const PageTags tags(spans, selection.tags(), explanation);
   AddCauses(explanation, tags, page);
   AddPauses(timeline.pauses(), WindowOf(selection), page);
@@ -108,10 +110,12 @@ std::string PageOfSpans(std::span<const std::string> files, const Selection& sel
   return FinishPage(page);
 }
 
-std::string PageOfSamples(std::span<const std::string> files, const Selection& selection) {
+std::string PageOfSamples(std::span<const std::string> files, const Selection& selection,
+                          const Explanation& explanation) {
   PageData page(selection.profile());
   StartPage(files, selection, page);
   page.json["kinds"].push_back(PageText(selection.event()));
+  AddStuckThreads(explanation, page);
   AddSamples(page);
   return FinishPage(page);
 }

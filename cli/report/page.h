@@ -5,15 +5,16 @@
 #include <string>
 
 #include "cli/analysis/selection.h"
-#include "cli/why/timeline.h"
+#include "cli/why/explain.h"
 
 namespace spanprof {
 
 // `files` are the recordings' paths, of which the page shows only the last parts.
 std::string PageOfSpans(std::span<const std::string> files, const Selection& selection,
-                        const Timeline& timeline);
+                        const Timeline& timeline, const Explanation& explanation);
 
-// For recordings without spans: a flame graph of the selected samples.
-std::string PageOfSamples(std::span<const std::string> files, const Selection& selection);
+// For recordings without spans: a flame graph of the selected samples, and any stuck threads.
+std::string PageOfSamples(std::span<const std::string> files, const Selection& selection,
+                          const Explanation& explanation);
 
 }  // namespace spanprof

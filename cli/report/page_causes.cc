@@ -22,6 +22,46 @@ json AddStack(const NamedStack& stack, std::string_view marked, PageData& page) 
           {"inner", stack.InnermostOutsideJdk().value_or(0)}};
 }
 
+json AddSite(const TimeSite& site, PageData& page) {
+  constexpr size_t kMaxCallers = 8;
+  json callers = json::array();
+  for (const Caller& caller : site.callers | std::views::take(kMaxCallers))
+    callers.push_back(PageText(caller.frame));
+  return {{"kind", KindName(site.kind)},
+          {"frame", PageText(site.frame)},
+          {"stack", AddStack(site.stack, site.frame, page)},
+          {"callers", callers},
+          {"callerCount", site.callers.size()},
+          {"holder", AddStack(site.holder, site.holder_frame, page)},
+          {"holderFrame", PageText(site.holder_frame)},
+          {"holderThread", PageText(site.holder_thread)}};
+}
+
+json AddUsual(const TagFinding& finding, PageData& page) {
+  constexpr size_t kMaxParts = 4;
+  json parts = json::array();
+  for (const UsualPart& part : finding.usual | std::views::take(kMaxParts))
+    parts.push_back({{"site", AddSite(part, page)}, {"time", part.time}, {"share", part.share}});
+  return parts;
+}
+
+// `cycle` is the length of the deadlock that they are in, or 0.
+void AddStuck(const StuckThreads& group, size_t cycle, PageData& page) {
+  constexpr size_t kMaxGroups = 50;
+  constexpr size_t kMaxNames = 20;
+  page.json["stuckCount"] = page.json.value("stuckCount", size_t{0}) + 1;
+  if (page.json["stuck"].size() == kMaxGroups) return;
+  json names = json::array();
+  for (const std::string& name : group.threads | std::views::take(kMaxNames))
+    names.push_back(PageText(name));
+  page.json["stuck"].push_back({{"site", AddSite(group, page)},
+                                {"threads", names},
+                                {"threadCount", group.threads.size()},
+                                {"duration", group.duration},
+                                {"cycle", cycle},
+                                {"deadlock", group.deadlock}});
+}
+
 void AddTags(const Explanation& explanation, const PageTags& tags, PageData& page) {
   json& entries = page.json["tags"];
   uint64_t count = 0;
@@ -42,6 +82,10 @@ void AddTags(const Explanation& explanation, const PageTags& tags, PageData& pag
         {"threshold", finding.threshold ? json(*finding.threshold) : json()},
         {"slowMean", finding.slow_mean},
         {"normalMean", finding.normal_mean},
+        {"hung", finding.hung_count == 0 ? "" : DescribeHung(finding, page.profile)},
+        {"usualMean", finding.usual_mean},
+        {"usual", AddUsual(finding, page)},
+        {"usualMatters", finding.UsualMatters()},
         {"note", Printable(finding.note)},
         {"summedUp", finding.summed_up}};
   }
@@ -69,22 +113,27 @@ void WarnOfSampledTags(const PageTags& tags, PageData& page) {
 
 }  // namespace
 
+void AddStuckThreads(const Explanation& explanation, PageData& page) {
+  for (const Deadlock& deadlock : explanation.deadlocks) {
+    for (const StuckThreads& member : deadlock.members)
+      AddStuck(member, deadlock.members.size(), page);
+  }
+  for (const StuckThreads& group : explanation.stuck) AddStuck(group, 0, page);
+}
+
 void AddCauses(const Explanation& explanation, const PageTags& tags, PageData& page) {
   AddTags(explanation, tags, page);
   WarnOfSampledTags(tags, page);
   for (const Cause& cause : explanation.causes | std::views::take(PageTags::kMaxCauses)) {
     page.json["causes"].push_back({{"tag", tags.PlaceOf(cause.tag)},
-                                   {"kind", cause.kind},
+                                   {"site", AddSite(cause, page)},
                                    {"excess", cause.excess},
                                    {"totalExcess", cause.total_excess},
                                    {"normal", cause.normal},
                                    {"share", cause.share},
                                    {"requests", cause.requests},
-                                   {"frame", PageText(cause.frame)},
-                                   {"stack", AddStack(cause.stack, cause.frame, page)},
-                                   {"holder", AddStack(cause.holder, cause.holder_frame, page)},
-                                   {"holderFrame", PageText(cause.holder_frame)},
-                                   {"holderThread", PageText(cause.holder_thread)}});
+                                   {"open", cause.open},
+                                   {"deadlock", cause.deadlock}});
   }
   page.json["causeCount"] = explanation.causes.size();
   json& remarks = page.json["remarks"];

@@ -9,4 +9,7 @@ namespace spanprof {
 // Adds the tags, the causes and what the analysis says about them.
 void AddCauses(const Explanation& explanation, const PageTags& tags, PageData& page);
 
+// Those in deadlocks too.
+void AddStuckThreads(const Explanation& explanation, PageData& page);
+
 }  // namespace spanprof

@@ -12,6 +12,14 @@
 namespace spanprof {
 namespace {
 
+// In the order of ENDING in page/data.js.
+enum class Ending : uint8_t { kOnItsThread, kElsewhere, kStillOpen };
+
+Ending EndingOf(const Span& span) {
+  if (span.open) return Ending::kStillOpen;
+  return span.joinable() ? Ending::kOnItsThread : Ending::kElsewhere;
+}
+
 uint32_t StackOf(const Slice& slice, PageData& page) {
   if (!slice.stop().empty()) return page.stacks.AddMarker(std::string(slice.stop()));
   const bool never_has_stack =
@@ -64,7 +72,7 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
   page.json["slowestKept"] = sample.slowest_kept;
   Columns rows(page.json["spans"],
                {"start", "duration", "tag", "name", "thread", "weight", "role", "nesting", "kinds",
-                "thinned", "childCount", "costsEnd", "piecesEnd", "childrenEnd"});
+                "thinned", "ending", "childCount", "costsEnd", "piecesEnd", "childrenEnd"});
   Columns costs(page.json["costs"], {"kind", "stack", "amount"});
   Columns pieces(page.json["pieces"],
                  {"kind", "stack", "frame", "duration", "holder", "holderStack"});
@@ -86,8 +94,8 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
     const TextId name = name_of(span);
     rows.AddRow(span.start - page.profile.start, span.duration(), tags.PlaceOf(span.tag), name,
                 ThreadNameOf(span.thread, page), sample.weights[i], tags.RoleOf(span),
-                details[i].nesting, anatomy.kinds, int{details[i].thinned}, anatomy.nested_count,
-                costs.size(), pieces.size(), children.size());
+                details[i].nesting, anatomy.kinds, int{details[i].thinned}, EndingOf(span),
+                anatomy.nested_count, costs.size(), pieces.size(), children.size());
   }
 }
 

@@ -1,6 +1,7 @@
 #include "cli/why/advice.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -11,6 +12,10 @@
 
 namespace spanprof {
 namespace {
+
+constexpr std::string_view kWayToJoin =
+    " Mark each thread's share of the work with a span of its own, or use the OpenTelemetry "
+    "bridge.";
 
 // The tag with * for each word that holds a digit, but for versions such as v2.
 std::string PatternOf(std::string_view tag) {
@@ -62,6 +67,42 @@ std::vector<std::string> AdviseOnCapture(const Selection& selection) {
   if (!selection.filter().include.empty() || !selection.filter().exclude.empty())
     notes.emplace_back("Time that --include or --exclude leaves out shows as unexplained.");
   return notes;
+}
+
+std::string DescribeUnjoined(uint64_t unjoined, uint64_t count) {
+  return absl::StrCat(unjoined == count ? "Its spans" : FormatCount(unjoined) + " of its spans",
+                      " ended on another thread than they began on, so they cannot be joined to "
+                      "any thread's samples.",
+                      kWayToJoin);
+}
+
+std::vector<std::string> AdviseOnSpan(const Span& span) {
+  if (span.open) {
+    return {
+        "This request was still open when the recording ended. Its tag is inferred from its thread "
+        "and stack."};
+  }
+  if (span.joinable()) return {};
+  return {
+      absl::StrCat("This span ended on another thread than it began on, so it cannot be joined "
+                   "to any thread's samples.",
+                   kWayToJoin)};
+}
+
+std::vector<std::string> AdviseOnParts(const TagTable& tags, const Outermost& outermost) {
+  constexpr size_t kMostNamed = 3;
+  std::vector<std::pair<uint64_t, std::string_view>> parts;
+  for (const auto& [tag, count] : outermost.part_counts())
+    parts.emplace_back(~count, tags.Name(tag));
+  if (parts.empty()) return {};
+  std::ranges::sort(parts);
+  std::vector<std::string> names;
+  for (const auto& [rank, name] : parts | std::views::take(kMostNamed))
+    names.push_back(absl::StrCat("'", name, "'"));
+  if (parts.size() > kMostNamed)
+    names.push_back(FormatCount(parts.size() - kMostNamed, "more tag"));
+  return {absl::StrCat("Spans within other requests count as part of those (",
+                       absl::StrJoin(names, ", "), "); --tag judges them by themselves.")};
 }
 
 std::vector<std::string> AdviseOnGroups(const TagTable& tags, std::span<const TagId> rare_tags) {

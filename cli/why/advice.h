@@ -4,12 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "cli/analysis/outermost.h"
 #include "cli/analysis/selection.h"
 
 namespace spanprof {
 
 // About kinds of time that were not recorded or were thinned, or that a filter hides.
 std::vector<std::string> AdviseOnCapture(const Selection& selection);
+
+// That `unjoined` of a tag's `count` spans ended on another thread than they began on.
+std::string DescribeUnjoined(uint64_t unjoined, uint64_t count);
+
+// About a span that is open or cannot be joined.
+std::vector<std::string> AdviseOnSpan(const Span& span);
+
+// About the tags that were not judged, or only in part, since their spans lie in others.
+std::vector<std::string> AdviseOnParts(const TagTable& tags, const Outermost& outermost);
 
 // Tags with fewer requests are worth grouping.
 inline constexpr uint64_t kRareBelow = 50;

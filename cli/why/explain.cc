@@ -1,23 +1,23 @@
 #include "cli/why/explain.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
+#include <ranges>
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "cli/analysis/outermost.h"
+#include "cli/profile/parallel.h"
 #include "cli/render/format.h"
 #include "cli/why/advice.h"
 #include "cli/why/comparison.h"
-#include "cli/why/threshold.h"
+#include "cli/why/open_requests.h"
+#include "cli/why/overdue.h"
+#include "cli/why/tag_verdict.h"
 
 namespace spanprof {
 namespace {
 
-// Of the difference between slow and normal requests; see Compare().
-constexpr double kLeastShare = 0.1;
-// Fewer slow requests are incidents, and no pattern.
-constexpr uint64_t kLeastSlowRequests = 3;
-constexpr uint64_t kLeastRequests = 10;
 // Of the tags that have too few requests to judge: how many get a finding, and how many are worth
 // reading one by one.
 constexpr size_t kMostListedTags = 100;
@@ -26,164 +26,180 @@ constexpr size_t kMostNamedTags = 3;
 class Explainer {
  public:
   Explainer(const Selection& selection, const Timeline& timeline)
-      : selection_(selection), timeline_(timeline), chosen_(selection.filter().latency) {}
+      : selection_(selection),
+        profile_(selection.profile()),
+        timeline_(timeline),
+        outermost_(selection.every_span(), profile_),
+        places_(timeline) {}
 
   Explanation Run() && {
-    const SpanSource spans = selection_.spans_of_any_latency();
-    ForEachHistogram(spans, [this](TagId tag, auto bins) { Survey(tag, bins); });
-    const auto ledgers =
-        KeepLedgers(spans, timeline_, [this](const Span& span) { return PaceOf(span); });
-    for (const auto& [tag, pair] : ledgers) {
-      for (const RequestGroup& group : GroupsOf(pair)) AddStacks(group, paths_);
+    const bool by_tag = !selection_.filter().tags.empty();
+    const SpanSource requests = by_tag ? selection_.spans_of_any_latency()
+                                       : outermost_.Of(selection_.spans_of_any_latency());
+    const OpenRequests open = FindOpenRequests(selection_, outermost_, timeline_);
+    Survey(requests, open.requests);
+    KeepBooks(requests);
+    KeepBooksOfHung();
+    for (const TagCase& tag : cases_ | std::views::values) {
+      for (const Ledger* ledger : {&tag.ledgers.normal, &tag.ledgers.slow, &tag.hung_ledger})
+        AddStacks({ledger, &profile_}, paths_);
     }
-    for (TagFinding& finding : result_.tags) {
-      if (const auto found = ledgers.find(finding.tag); found != ledgers.end())
-        Judge(found->second, finding);
-    }
+    for (const TagCase& tag : cases_ | std::views::values)
+      result_.tags.push_back(JudgeTag(tag, {timeline_, paths_, places_}, result_.causes));
+    result_.deadlocks = DescribeDeadlocks(places_, selection_, timeline_);
+    if (!by_tag) result_.stuck = FindStuckThreads(places_, open.requests, selection_, timeline_);
+    SumUpRareTags();
     Rank();
-    AddNotes();
+    if (!by_tag) AddNotes(AdviseOnParts(selection_.tags(), outermost_));
+    AddCaveats(open.left_behind);
     return std::move(result_);
   }
 
  private:
-  void Survey(TagId tag, std::span<const DurationBin> bins) {
-    TagFinding finding;
-    finding.tag = tag;
-    finding.count = CountOf(bins);
-    if (finding.count < kRareBelow) rare_tags_.push_back(tag);
-    if (finding.count < (chosen_ ? 2 : kLeastRequests)) {
-      if (++unjudged_ > kMostListedTags) return;
-      finding.verdict = Verdict::kTooFewRequests;
-      finding.note = "Too few requests to tell slow from normal; `spanprof show` takes one apart.";
-    } else {
-      Split split = SplitDurations(bins);
-      if (chosen_) split.slow_from = selection_.LeastDuration(tag);
-      splits_[tag] = split;
+  void Survey(const SpanSource& requests, std::span<const Span> open) {
+    std::map<TagId, std::vector<Span>> open_by_tag;
+    for (const Span& span : open) open_by_tag[span.tag].push_back(span);
+    std::map<int64_t, uint64_t> of_all_tags;
+    ForEachHistogram(requests, [&](TagId tag, std::span<const DurationBin> bins) {
+      for (const DurationBin& bin : bins) of_all_tags[bin.least] += bin.count;
+      const auto own = open_by_tag.extract(tag);
+      OpenCase(tag, bins, own ? own.mapped() : std::span<const Span>(), bins);
+    });
+    std::vector<DurationBin> all_bins;
+    for (const auto& [least, count] : of_all_tags) all_bins.push_back({least, count});
+    for (const auto& [tag, spans] : open_by_tag) OpenCase(tag, {}, spans, all_bins);
+  }
+
+  // The `open` requests are measured against `peers`.
+  void OpenCase(TagId id, std::span<const DurationBin> bins, std::span<const Span> open,
+                std::span<const DurationBin> peers) {
+    TagCase tag;
+    tag.tag = id;
+    tag.ended_count = CountOf(bins);
+    tag.open_count = open.size();
+    tag.chosen = selection_.filter().latency.has_value();
+    tag.has_enough = tag.ended_count >= (tag.chosen ? 2 : kLeastRequests);
+    if (!bins.empty()) tag.split = SplitDurations(bins);
+    tag.split.slow_from = selection_.LeastDuration(id).value_or(tag.split.slow_from);
+    const size_t overdue = CountOverdue(open, peers, profile_.end - profile_.start);
+    for (size_t index = 0; index < open.size(); ++index) {
+      if ((index < overdue && open[index].duration() >= tag.split.slow_from) ||
+          places_.IsDoomed(open[index].thread))
+        tag.hung.push_back(open[index]);
     }
-    result_.tags.push_back(std::move(finding));
+    if (bins.empty() && tag.hung.empty()) return;
+    if (!bins.empty() && tag.ended_count < kRareBelow) rare_tags_.push_back(id);
+    if (!tag.has_enough && tag.hung.empty() && ++unjudged_ > kMostListedTags) return;
+    tag.tally = TagTally(bins, tag.hung, tag.split.slow_from);
+    result_.hung.insert(result_.hung.end(), tag.hung.begin(), tag.hung.end());
+    cases_.emplace(id, std::move(tag));
   }
 
   [[nodiscard]] Pace PaceOf(const Span& span) const {
-    const auto found = splits_.find(span.tag);
-    if (found == splits_.end()) return Pace::kIgnored;
-    const Split& split = found->second;
-    if (split.slow_from && span.duration() >= *split.slow_from) return Pace::kSlow;
+    const auto found = cases_.find(span.tag);
+    if (found == cases_.end() || !span.joinable()) return Pace::kIgnored;
+    const Split& split = found->second.split;
+    if (span.duration() >= split.slow_from) return Pace::kSlow;
     return span.duration() < split.typical_below ? Pace::kTypical : Pace::kNormal;
   }
 
-  [[nodiscard]] std::array<RequestGroup, 2> GroupsOf(const TagLedgers& ledgers) const {
-    return {{{&ledgers.normal, &selection_.profile()}, {&ledgers.slow, &selection_.profile()}}};
-  }
-
-  void Judge(const TagLedgers& ledgers, TagFinding& finding) {
-    finding.threshold = splits_[finding.tag].slow_from;
-    finding.slow_count = ledgers.slow.count();
-    finding.slow_mean = jfr::ClampNanos(ledgers.slow.mean());
-    finding.normal_mean = jfr::ClampNanos(ledgers.normal.mean());
-    if (finding.slow_count == 0) {
-      finding.note =
-          chosen_ ? "No request is as slow as --latency asks." : "No request stands out as slow.";
-    } else if (ledgers.normal.count() == 0) {
-      finding.verdict = Verdict::kNoNormal;
-      finding.note = "All requests are slow, so none is left to compare with; raise --latency.";
-    } else if (!chosen_ && finding.slow_count < kLeastSlowRequests) {
-      finding.verdict = Verdict::kTooFewRequests;
-      finding.note = "Too few slow requests for a pattern; `spanprof show` takes one apart.";
-    } else if (FindCauses(ledgers, finding)) {
-      finding.verdict = Verdict::kExplained;
-    } else {
-      finding.verdict = Verdict::kTooFewSamples;
-      finding.note = "Too few samples to name a cause; record for longer, or sample more often.";
+  void KeepBooks(const SpanSource& requests) {
+    PerWorker<absl::flat_hash_map<TagId, TagTally>> tallies;
+    const SpanSource tallied = [&](SpanStore::Visitor visit) {
+      requests([&](size_t worker, std::span<const Span> batch) {
+        for (const Span& span : batch) {
+          if (const auto found = cases_.find(span.tag); found != cases_.end())
+            tallies[worker].try_emplace(span.tag, found->second.tally).first->second.Add(span);
+        }
+        visit(worker, batch);
+      });
+    };
+    for (auto& [tag, ledgers] :
+         KeepLedgers(tallied, timeline_, [this](const Span& span) { return PaceOf(span); }))
+      cases_.at(tag).ledgers = std::move(ledgers);
+    for (size_t worker = 0; worker < WorkerCount(); ++worker) {
+      for (const auto& [tag, part] : tallies[worker]) cases_.at(tag).tally.Merge(part);
     }
   }
 
-  bool FindCauses(const TagLedgers& ledgers, const TagFinding& finding) {
-    const double gap = ledgers.slow.mean() - ledgers.normal.mean();
-    const std::array<RequestGroup, 2> groups = GroupsOf(ledgers);
-    std::vector<Difference> differences = Compare(groups, paths_, gap * kLeastShare);
-    std::erase_if(differences, [](const Difference& one) { return one.change() <= 0; });
-    DropTickEchoes(differences);
-    if (const double left = LeftUnexplained(groups, gap * kLeastShare); left > 0) {
-      differences.push_back(Unexplained(left));
+  // One may have begun before the first file, and a kill may have cut its last samples off. What
+  // was recorded of it stands for the whole.
+  void KeepBooksOfHung() {
+    std::vector<Span> recorded;
+    for (Span span : result_.hung) {
+      const auto place = LastSeen(timeline_, span.thread, {span.start, span.end});
+      if (!place) continue;
+      span.end = std::min(span.end, place->seen.end + timeline_.interval());
+      span.start = std::min(std::max(span.start, profile_.start), span.end);
+      recorded.push_back(span);
     }
-    for (Difference& difference : differences) {
-      const double excess = difference.change();
-      result_.causes.push_back(
-          {.tag = finding.tag,
-           .kind = difference.kind,
-           .excess = jfr::ClampNanos(excess),
-           .total_excess = jfr::ClampNanos(excess * static_cast<double>(finding.slow_count)),
-           .normal = jfr::ClampNanos(difference.time[0]),
-           .share = std::min(excess / gap, 1.0),
-           .requests = difference.slow_requests,
-           .samples = static_cast<uint64_t>(std::llround(difference.samples[1])),
-           .frame = std::move(difference.frame),
-           .stack = std::move(difference.stack),
-           .holder_thread = std::move(difference.holder_thread),
-           .holder_frame = std::move(difference.holder_frame),
-           .holder = std::move(difference.holder)});
-    }
-    return !differences.empty();
+    for (auto& [tag, ledgers] : KeepLedgers([&](SpanStore::Visitor visit) { visit(0, recorded); },
+                                            timeline_, [](const Span&) { return Pace::kSlow; }))
+      cases_.at(tag).hung_ledger = std::move(ledgers.slow);
   }
 
-  // The kernel fires CPU timers and preempts threads at the same tick. So a request that was merely
-  // preempted is likely to hold a CPU sample, in its usual code, for time that others used.
-  void DropTickEchoes(std::vector<Difference>& differences) const {
-    const Activity& activity = selection_.profile().activity;
-    const bool may_be_preempted =
-        !activity.records_cpu_waits ||
-        std::ranges::count(differences, TimeKind::kRunnable, &Difference::kind) != 0;
-    std::erase_if(differences, [&](const Difference& one) {
-      return may_be_preempted && one.kind == TimeKind::kCpu && one.time[0] > 0 &&
-             one.change() <= static_cast<double>(activity.cpu_interval);
-    });
+  void SumUpRareTags() {
+    if (unjudged_ <= kMostNamedTags) return;
+    for (TagFinding& finding : result_.tags)
+      finding.summed_up = !cases_.at(finding.tag).has_enough && finding.hung_count == 0;
+    result_.notes.push_back(
+        absl::StrCat(FormatCount(unjudged_, "tag"),
+                     " have too few requests to tell slow from normal; `spanprof spans` lists "
+                     "them, and `spanprof show` takes one apart."));
   }
 
   void Rank() {
     const TagTable& tags = selection_.tags();
     std::ranges::sort(result_.causes, {}, [&](const Cause& cause) {
       return std::tuple(-cause.excess, tags.Name(cause.tag), cause.kind,
-                        std::string_view(cause.frame));
+                        std::string_view(cause.frame), cause.open);
     });
     absl::flat_hash_map<TagId, int64_t> largest;
     for (const Cause& cause : result_.causes) largest.try_emplace(cause.tag, cause.excess);
     std::ranges::sort(result_.tags, {}, [&](const TagFinding& finding) {
       const auto found = largest.find(finding.tag);
-      return std::tuple(found == largest.end() ? 1 : -found->second, ~finding.count,
-                        tags.Name(finding.tag));
+      const double time =
+          static_cast<double>(finding.count) * static_cast<double>(finding.usual_mean);
+      return std::tuple(finding.summed_up, found == largest.end() ? 1 : -found->second, -time,
+                        ~finding.count, tags.Name(finding.tag));
     });
   }
 
-  void AddNotes() {
+  void AddNotes(const std::vector<std::string>& notes) {
+    result_.notes.insert(result_.notes.end(), notes.begin(), notes.end());
+  }
+
+  void AddCaveats(size_t left_behind) {
     std::vector<std::string>& notes = result_.notes;
-    if (unjudged_ > kMostNamedTags) {
-      for (TagFinding& finding : result_.tags) finding.summed_up = !splits_.contains(finding.tag);
-      notes.push_back(absl::StrCat(FormatCount(unjudged_, "tag"),
-                                   " have too few requests to tell slow from normal; `spanprof "
-                                   "spans` lists them, and `spanprof show` takes one apart."));
+    if (left_behind != 0) {
+      notes.push_back(absl::StrCat(
+          "Not judged: ", FormatCount(left_behind, "span"),
+          " still open on a thread that has moved on. Such a span was handed to another thread, "
+          "lies around a whole job, or lost its Span.end to an exception."));
     }
-    for (std::string& note : AdviseOnGroups(selection_.tags(), rare_tags_))
-      notes.push_back(std::move(note));
-    for (std::string& note : AdviseOnCapture(selection_)) notes.push_back(std::move(note));
-    if (selection_.profile().activity.records_gc &&
+    AddNotes(AdviseOnGroups(selection_.tags(), rare_tags_));
+    AddNotes(AdviseOnCapture(selection_));
+    if (profile_.activity.records_gc &&
         std::ranges::count(result_.causes, kSafepointFrame, &Cause::frame) != 0) {
       notes.emplace_back(
           "The JVM stopped requests outside its GC pauses: for a thread that was slow to stop, a "
           "thread dump, an allocation stall or the like. -Xlog:safepoint,gc tells which.");
     }
     if (std::ranges::any_of(result_.tags, [&](const TagFinding& finding) {
-          return selection_.profile().sampled_tags.contains(finding.tag);
+          return profile_.sampled_tags.contains(finding.tag);
         })) {
       notes.emplace_back(
-          "Some tags' spans were kept only if they held a sample (IfProfiled). Their normal "
-          "requests lean slow, so slow ones seem more common, and their excess smaller.");
+          "Some tags' spans were kept only if they held a sample (IfProfiled). Means are weighted "
+          "for that, but counts and percentiles are of the kept spans, and lean slow.");
     }
   }
 
   const Selection& selection_;
+  const Profile& profile_;
   const Timeline& timeline_;
-  const bool chosen_;  // by --latency
-  absl::flat_hash_map<TagId, Split> splits_;
+  const Outermost outermost_;
+  const LastPlaces places_;
+  absl::flat_hash_map<TagId, TagCase> cases_;
   std::vector<TagId> rare_tags_;
   size_t unjudged_ = 0;
   CallPaths paths_;
@@ -194,6 +210,15 @@ class Explainer {
 
 Explanation Explain(const Selection& selection, const Timeline& timeline) {
   return Explainer(selection, timeline).Run();
+}
+
+std::string DescribeHung(const TagFinding& finding, const Profile& profile) {
+  const bool one = finding.hung_count == 1;
+  return absl::StrCat(FormatCount(finding.hung_count, "request"), one ? " was" : " were",
+                      " still open at the end, after ", one ? "" : "up to ",
+                      FormatDuration(finding.longest_hang), ". The tag ",
+                      profile.spans->tags.Name(finding.tag) == kUnknownTagName ? "cannot be" : "is",
+                      " inferred from thread and stack.");
 }
 
 }  // namespace spanprof

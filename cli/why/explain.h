@@ -1,4 +1,4 @@
-// Why each tag's slow requests took longer than its normal ones.
+// Why each tag's slow requests took longer than its normal ones, and where those spend their time.
 #pragma once
 
 #include <cstdint>
@@ -7,14 +7,20 @@
 #include <vector>
 
 #include "cli/analysis/selection.h"
-#include "cli/why/named_stack.h"
+#include "cli/why/stuck.h"
+#include "cli/why/time_site.h"
 #include "cli/why/timeline.h"
 
 namespace spanprof {
 
-struct Cause {
+// Its frame is where slow requests part from normal ones.
+struct Cause : TimeSite {
+  // Unless `requests` is 0.
+  [[nodiscard]] int64_t ExcessWhereSeen() const {
+    return total_excess / static_cast<int64_t>(requests);
+  }
+
   TagId tag = 0;
-  TimeKind kind = TimeKind::kUnexplained;
   // How much more of this time a slow request has than a normal one, on average.
   int64_t excess = 0;
   int64_t total_excess = 0;  // over all the tag's slow requests
@@ -22,38 +28,65 @@ struct Cause {
   double share = 0;          // of the difference between slow and normal requests, from 0 to 1
   uint64_t requests = 0;     // the slow requests in which it was seen
   uint64_t samples = 0;      // in those; an exact wait counts as the samples that it is worth
-  // Where slow requests part from normal ones. A marker in brackets for gc, runnable and
-  // unexplained, which no code of the request is to blame for.
-  std::string frame;
-  NamedStack stack;  // the heaviest one
-  // For a lock, if known.
-  std::string holder_thread;
-  std::string holder_frame;  // the innermost method of the application
-  NamedStack holder;
+  bool open = false;         // those had not ended
+  bool deadlock = false;     // and never will
 };
 
-enum class Verdict : uint8_t { kExplained, kSteady, kTooFewRequests, kTooFewSamples, kNoNormal };
+struct UsualPart : TimeSite {
+  int64_t time = 0;  // per request
+  double share = 0;
+};
+
+enum class Verdict : uint8_t {
+  kExplained,
+  kSteady,
+  kTooFewRequests,
+  kTooFewSamples,
+  kNoNormal,
+  kNotJoinable,
+};
 
 struct TagFinding {
+  // Whether `usual` is a part of the answer: there is no cause, or usual requests are long too.
+  [[nodiscard]] bool UsualMatters() const {
+    return !usual.empty() && (verdict != Verdict::kExplained || usual_mean >= 10'000'000);
+  }
+
   TagId tag = 0;
   Verdict verdict = Verdict::kSteady;
   std::optional<int64_t> threshold;  // spans at least this long are slow; none if none stand out
-  uint64_t count = 0;
+  uint64_t count = 0;                // with the hung ones, which are slow too
   uint64_t slow_count = 0;
+  uint64_t open_count = 0;  // hung, or merely under way
+  uint64_t hung_count = 0;
+  uint64_t unjoined_count = 0;
+  int64_t longest_hang = 0;
   int64_t slow_mean = 0;
   int64_t normal_mean = 0;
-  std::string note;  // a sentence, if the verdict is not kExplained
+  int64_t p99 = 0;
+  int64_t usual_mean = 0;        // of the requests that `usual` is of
+  std::vector<UsualPart> usual;  // the largest first
+  std::string note;              // why there is no cause, or what the causes leave out
   // One of many with too few requests, for all of which one of Explanation::notes speaks.
   bool summed_up = false;
 };
 
 struct Explanation {
-  std::vector<Cause> causes;       // the largest excess first
-  std::vector<TagFinding> tags;    // in the order of their first cause, then by count
+  [[nodiscard]] bool HasStuckThreads() const { return !stuck.empty() || !deadlocks.empty(); }
+
+  std::vector<Cause> causes;     // the largest excess first
+  std::vector<TagFinding> tags;  // in the order of their first cause, then by their time in all
+  std::vector<Span> hung;        // the open requests that were judged
+  std::vector<Deadlock> deadlocks;
+  std::vector<StuckThreads> stuck;
   std::vector<std::string> notes;  // what limits the answer, and the way out
 };
 
-// Takes two passes over the spans. The selection's --latency, if any, says which spans are slow.
+// Judges the outermost spans, or with --tag all that it selects. --latency, if any, says which are
+// slow.
 Explanation Explain(const Selection& selection, const Timeline& timeline);
+
+// A sentence or two on a tag's hung requests.
+std::string DescribeHung(const TagFinding& finding, const Profile& profile);
 
 }  // namespace spanprof

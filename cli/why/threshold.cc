@@ -18,8 +18,6 @@ int64_t BinWidth(int64_t nanos) {
   return int64_t{1} << std::max(bits - kKeptBits, 0);
 }
 
-int64_t RoundToBin(int64_t nanos) { return nanos & -BinWidth(nanos); }
-
 int64_t AtRank(std::span<const DurationBin> bins, uint64_t rank) {
   for (const DurationBin& bin : bins) {
     if (rank < bin.count) return bin.least;
@@ -60,7 +58,44 @@ std::pair<uint64_t, int64_t> BestCut(std::span<const DurationBin> bins) {
   return best;
 }
 
+std::span<const DurationBin> Between(std::span<const DurationBin> bins, int64_t from, int64_t to) {
+  return {std::ranges::lower_bound(bins, from, {}, &DurationBin::least),
+          std::ranges::lower_bound(bins, std::max(from, to), {}, &DurationBin::least)};
+}
+
+double DelayOf(std::span<const DurationBin> bins, double usual) {
+  double delay = 0;
+  for (const DurationBin& bin : bins)
+    delay += (static_cast<double>(bin.least) - usual) * static_cast<double>(bin.count);
+  return delay;
+}
+
+// Where quick requests are delayed by a few milliseconds at most, those delays are the tail. Beside
+// longer ones, or if they are rare, they are the noise of any machine.
+int64_t LowerFloor(std::span<const DurationBin> bins, double usual, double fence, int64_t floor) {
+  constexpr double kLeastShortDelay = 250e3;
+  const int64_t lower = jfr::ClampNanos(std::max({usual + kLeastShortDelay, usual * 3, fence}));
+  const std::span<const DurationBin> delayed = Between(bins, lower, floor);
+  const bool is_tail =
+      CountOf(delayed) > CountOf(bins) / 200 &&
+      DelayOf(delayed, usual) > 2 * DelayOf(Between(bins, floor, jfr::kMaxNanos), usual);
+  return is_tail ? lower : floor;
+}
+
+// Long delays draw the cut up to them. It comes down for a second group that adds much to the
+// whole.
+int64_t LowerCut(std::span<const DurationBin> bins, double usual, int64_t floor, int64_t cut) {
+  const std::span<const DurationBin> faster = Between(bins, 0, cut);
+  if (faster.empty() || faster.size() == bins.size()) return cut;
+  const int64_t second = std::max(floor, BestCut(faster).second);
+  const bool matters =
+      DelayOf(Between(bins, second, cut), usual) > DelayOf(bins.subspan(faster.size()), usual) / 5;
+  return matters ? second : cut;
+}
+
 }  // namespace
+
+int64_t RoundToBin(int64_t nanos) { return nanos & -BinWidth(nanos); }
 
 uint64_t CountOf(std::span<const DurationBin> bins) {
   uint64_t count = 0;
@@ -94,6 +129,7 @@ void ForEachHistogram(const SpanSource& spans,
 }
 
 Split SplitDurations(std::span<const DurationBin> bins) {
+  constexpr double kLeastDelay = 5e6;
   // A delay of this much, which also triples the duration, is slow wherever the best cut lies.
   constexpr double kClearDelay = 20e6;
   const auto [faster, cut] = BestCut(bins);
@@ -105,10 +141,10 @@ Split SplitDurations(std::span<const DurationBin> bins) {
   const double fence = quartile(3) + (4 * (quartile(3) - quartile(1)));
   const int64_t floor = jfr::ClampNanos(std::max({usual + kLeastDelay, usual * 1.25, fence}));
   const int64_t ceiling = jfr::ClampNanos(std::max(usual + kClearDelay, usual * 3));
-  const int64_t least = std::max(floor, std::min(cut, ceiling));
-  const int64_t slow_from = RoundToBin(least + BinWidth(least) - 1);
-  return {.typical_below = floor,
-          .slow_from = bins.back().least >= slow_from ? std::optional(slow_from) : std::nullopt};
+  const int64_t typical_below = LowerFloor(bins, usual, fence, floor);
+  const int64_t least =
+      LowerCut(bins, usual, floor, std::max(typical_below, std::min(cut, ceiling)));
+  return {.typical_below = typical_below, .slow_from = RoundToBin(least + BinWidth(least) - 1)};
 }
 
 }  // namespace spanprof

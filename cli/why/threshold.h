@@ -2,16 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 
 #include "absl/functional/function_ref.h"
 #include "cli/analysis/span_source.h"
 
 namespace spanprof {
-
-// A slow span takes at least this much longer than a usual one.
-inline constexpr int64_t kLeastDelay = 5'000'000;
 
 // Spans whose durations are within about 3% of each other.
 struct DurationBin {
@@ -24,11 +20,13 @@ void ForEachHistogram(const SpanSource& spans,
                       absl::FunctionRef<void(TagId, std::span<const DurationBin>)> visit);
 
 struct Split {
-  int64_t typical_below;             // such spans show no trace of being slow
-  std::optional<int64_t> slow_from;  // none if no span stands out
+  int64_t typical_below = 0;  // such spans show no trace of being slow
+  int64_t slow_from = 0;      // which no span need reach
 };
 Split SplitDurations(std::span<const DurationBin> bins);
 
 uint64_t CountOf(std::span<const DurationBin> bins);
+// What DurationBin::least is for this duration.
+int64_t RoundToBin(int64_t nanos);
 
 }  // namespace spanprof

@@ -8,6 +8,10 @@ import {byId} from './dom.js';
  * @property {number | null} threshold Spans at least this long are slow.
  * @property {number} slowMean
  * @property {number} normalMean
+ * @property {string} hung What there is to say of its spans that never ended.
+ * @property {number} usualMean
+ * @property {{site: Site, time: number, share: number}[]} usual Where a usual span's time goes.
+ * @property {boolean} usualMatters It has no cause, or its usual spans are long too.
  * @property {string} note Why it has no cause.
  * @property {boolean} summedUp One of the remarks says the same of it and many others.
  */
@@ -30,19 +34,38 @@ import {byId} from './dom.js';
  */
 
 /**
+ * @typedef {object} Site One kind of time in one place.
+ * @property {string} kind
+ * @property {string} frame
+ * @property {NamedStack} stack
+ * @property {string[]} callers The first few, if the frame is one callee of many.
+ * @property {number} callerCount
+ * @property {NamedStack} holder
+ * @property {string} holderFrame
+ * @property {string} holderThread
+ */
+
+/**
+ * @typedef {object} Stuck Threads that wait in one place, for one holder.
+ * @property {Site} site
+ * @property {string[]} threads The first few.
+ * @property {number} threadCount
+ * @property {number} duration
+ * @property {number} cycle The number of threads in the deadlock that this one is in, or 0.
+ * @property {boolean} deadlock They are in one, or wait for one.
+ */
+
+/**
  * @typedef {object} Cause
  * @property {number} tag
- * @property {number} kind
+ * @property {Site} site
  * @property {number} excess Per slow span.
  * @property {number} totalExcess
  * @property {number} normal Per normal span.
  * @property {number} share Of the difference between the tag's slow and normal spans.
  * @property {number} requests The slow spans in which it was seen.
- * @property {string} frame
- * @property {NamedStack} stack
- * @property {NamedStack} holder
- * @property {string} holderFrame
- * @property {string} holderThread
+ * @property {boolean} open Those had not ended.
+ * @property {boolean} deadlock
  */
 
 /**
@@ -57,6 +80,7 @@ import {byId} from './dom.js';
  * @property {number[]} nesting See NESTING.
  * @property {number[][]} kinds Its time by kind, which sums to its duration.
  * @property {number[]} thinned 1 if its costs or pieces are a sample of those recorded.
+ * @property {number[]} ending See ENDING.
  * @property {number[]} childCount Its nested spans, with those that the page leaves out.
  * @property {number[]} costsEnd Where its rows in another table end; see rowsOf().
  * @property {number[]} piecesEnd
@@ -89,6 +113,8 @@ import {byId} from './dom.js';
  * @property {Tag[]} tags
  * @property {Cause[]} causes In order of rank.
  * @property {number} [causeCount] With those that the page leaves out.
+ * @property {Stuck[]} stuck Those in deadlocks first.
+ * @property {number} [stuckCount] With those that the page leaves out.
  * @property {{count: number, total: number, start: number[], duration: number[]}} pauses
  * @property {number} spanCount If 0, the samples stand in place of all from here to them.
  * @property {number} slowCount
@@ -103,6 +129,7 @@ import {byId} from './dom.js';
  */
 
 export const ROLE = {neither: 0, normal: 1, slow: 2};
+export const ENDING = {onItsThread: 0, elsewhere: 1, stillOpen: 2};
 export const NESTING = {outermost: 0, inOtherTag: 1, inSameTag: 2};
 
 /** @returns {Promise<Report>} */

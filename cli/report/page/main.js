@@ -7,8 +7,10 @@ import {Flame} from './flame.js';
 import {Scatter} from './scatter.js';
 import {ALL_TAGS, Selection} from './selection.js';
 import {mountSlowest} from './slowest.js';
+import {drawStuck} from './stuck.js';
 import {drawSummary} from './summary.js';
 import {mountTheme} from './theme.js';
+import {mountUsual} from './usual.js';
 import {mountWaterfall} from './waterfall.js';
 
 /** @param {import('./data.js').Report} report */
@@ -19,7 +21,9 @@ function showReport(report) {
   const scatter = report.spanCount > 0 ? new Scatter(selection) : null;
   mountTheme(() => scatter?.paint());
   drawSummary(report);
+  drawStuck(report);
   mountCauses(selection);
+  mountUsual(selection);
   new Flame(selection);
   if (report.spanCount > 0) {
     mountFilters(selection);

@@ -1,5 +1,5 @@
 // One span taken apart: its nested spans, and a lane for each stack that it spent time in.
-import {framesOf, rowsOf} from './data.js';
+import {ENDING, framesOf, rowsOf} from './data.js';
 import {byId, coloured, cssPercent, element, fillLegend, stackList, swatch} from './dom.js';
 import {formatCount, formatDuration, formatOffset, shortName} from './format.js';
 
@@ -99,12 +99,25 @@ function childRows({spans, children, names}, span) {
  * @param {Report} report
  * @param {number} span
  */
+function describeCourse({spans, names}, span) {
+  const start = spans.start[span];
+  const began = start < 0 ? 'Began before the recording' : `Began at ${formatOffset(start)}`;
+  if (spans.ending[span] === ENDING.elsewhere) {
+    return `${began}, and ended on another thread, so it cannot be joined to any thread's samples.`;
+  }
+  return `${began} on ${names[spans.thread[span]]}.` + (spans.ending[span] === ENDING.stillOpen ?
+      ' It was still open at the end; its tag is inferred.' : '');
+}
+
+/**
+ * @param {Report} report
+ * @param {number} span
+ */
 function drawWaterfall(report, span) {
   const {spans, names, kinds} = report;
   const length = spans.duration[span];
   byId('span-title').textContent = `${names[spans.name[span]]} · ${formatDuration(length)}`;
-  byId('span-note').textContent =
-      `Began at ${formatOffset(spans.start[span])} on ${names[spans.thread[span]]}.` +
+  byId('span-note').textContent = describeCourse(report, span) +
       (spans.thinned[span] ? ' The lanes rest on a part of its samples.' : '');
   fillLegend('span-kinds', spans.kinds[span].flatMap(
       (time, i) => time > 0 ? [[kinds[i], `${kinds[i]} ${formatDuration(time)}`]] : []));

@@ -1,0 +1,224 @@
+#include "cli/analysis/outermost.h"
+
+#include <algorithm>
+#include <atomic>
+#include <tuple>
+#include <utility>
+
+#include "cli/profile/parallel.h"
+
+namespace spanprof {
+namespace {
+
+using CountByTag = absl::flat_hash_map<TagId, uint64_t>;
+
+bool IsOnThread(const Span& span) { return span.thread != 0 && !span.traced(); }
+
+// A span comes before those in it. Of two with the same bounds, just one is the outer.
+auto NestingOrder(const Span& span) {
+  return std::tuple(span.thread, span.start, -span.end, span.operation, span.tag);
+}
+
+bool Encloses(const Span& outer, const Span& inner) {
+  return outer.thread == inner.thread && NestingOrder(outer) < NestingOrder(inner) &&
+         inner.start < outer.end && inner.end <= outer.end;
+}
+
+std::vector<Span> InNestingOrder(std::span<const Span> batch) {
+  std::vector<Span> spans;
+  spans.reserve(batch.size());
+  std::ranges::copy_if(batch, std::back_inserter(spans), IsOnThread);
+  std::ranges::sort(spans, {}, NestingOrder);
+  return spans;
+}
+
+CountByTag AddUp(PerWorker<CountByTag>& parts) {
+  CountByTag all = std::move(parts[0]);
+  for (size_t worker = 1; worker < WorkerCount(); ++worker) {
+    for (const auto& [tag, count] : parts[worker]) all[tag] += count;
+  }
+  return all;
+}
+
+// Counts the spans that overlap another in part. True if any lies wholly in another.
+bool CountCrossings(std::span<const Span> batch, CountByTag& crossings) {
+  bool nests = false;
+  std::vector<Span> open;
+  for (const Span& span : InNestingOrder(batch)) {
+    for (; !open.empty() && !Encloses(open.back(), span); open.pop_back()) {
+      const Span& other = open.back();
+      if (other.thread != span.thread || other.end <= span.start || other.start == span.start)
+        continue;
+      ++crossings[other.tag];
+      ++crossings[span.tag];
+    }
+    nests |= !open.empty();
+    open.push_back(span);
+  }
+  return nests;
+}
+
+}  // namespace
+
+// Which threads have spans in several batches. With a thread for each request, few do.
+class Outermost::ThreadMarks {
+ public:
+  explicit ThreadMarks(size_t id_limit) : words_((id_limit / kPerWord) + 1) {}
+
+  // Once for each batch.
+  void Mark(ThreadId thread) {
+    std::atomic<uint64_t>& word = words_[thread / kPerWord];
+    if ((word.fetch_or(BitOf(thread)) & BitOf(thread)) != 0) word |= BitOf(thread) << 1;
+  }
+  [[nodiscard]] bool IsInSeveral(ThreadId thread) const {
+    return (words_[thread / kPerWord] & BitOf(thread) << 1) != 0;
+  }
+
+ private:
+  static constexpr ThreadId kPerWord = 32;
+  static uint64_t BitOf(ThreadId thread) { return uint64_t{1} << (2 * (thread % kPerWord)); }
+
+  std::vector<std::atomic<uint64_t>> words_;
+};
+
+Outermost::Outermost(const SpanSource& every_span, const Profile& profile)
+    : traces_(profile.spans->traces()) {
+  ThreadMarks marks(profile.threads.id_limit());
+  if (!Survey(every_span, marks) && traces_.size() == 0) return;
+  NestOperations();
+  if (has_plain_spans_) FindCovers(every_span, marks);
+  CountParts(every_span);
+}
+
+// True if plain spans nest.
+bool Outermost::Survey(const SpanSource& spans, ThreadMarks& marks) {
+  PerWorker<CountByTag> counts;
+  PerWorker<CountByTag> crossings;
+  PerWorker<absl::flat_hash_map<ThreadId, int64_t>> ends_by_thread;
+  std::atomic<bool> nests = false;
+  std::atomic<bool> has_plain_spans = false;
+  spans([&](size_t worker, std::span<const Span> batch) {
+    auto& ends = ends_by_thread[worker];
+    ends.erase(ends.begin(), ends.end());  // which keeps the memory
+    bool in_turn = true;
+    for (const Span& span : batch) {
+      ++counts[worker][span.tag];
+      if (IsOnThread(span)) in_turn &= std::exchange(ends[span.thread], span.end) <= span.start;
+    }
+    for (const auto& [thread, end] : ends) marks.Mark(thread);
+    if (!ends.empty()) has_plain_spans = true;
+    if (!in_turn && CountCrossings(batch, crossings[worker])) nests = true;
+  });
+  has_plain_spans_ = has_plain_spans;
+  counts_ = AddUp(counts);
+  CountByTag crossed = AddUp(crossings);
+  for (const auto& [tag, count] : counts_) {
+    if (count >= kLeastRequests && crossed[tag] <= count / 100) outer_tags_.insert(tag);
+  }
+  return nests;
+}
+
+// One that mostly runs after its request is over, such as a job that it queued, is no part of it.
+void Outermost::NestOperations() {
+  request_of_operation_.resize(traces_.size());
+  std::vector<const Operation*> requests;
+  for (OperationId id = 0; id < traces_.size(); ++id) {
+    const Operation& one = traces_[id];
+    while (!requests.empty() && requests.back()->tree_end <= id) requests.pop_back();
+    if (!requests.empty() && one.start + ((one.end - one.start) / 2) <= requests.back()->end) {
+      request_of_operation_[id] = requests.back()->tag;
+    } else if (outer_tags_.contains(one.tag)) {
+      requests.push_back(&one);
+    } else {
+      continue;
+    }
+    if (!has_plain_spans_) continue;
+    for (const Activation& stretch : traces_.OwnActivations(id))
+      covers_.push_back({stretch.start, stretch.end, stretch.thread, requests.back()->tag, id});
+  }
+}
+
+// A thread's spans are written in order. So of those in a batch, only the first and the last can
+// have parts in another.
+void Outermost::FindCovers(const SpanSource& spans, const ThreadMarks& marks) {
+  PerWorker<std::vector<Span>> found;
+  spans([&](size_t worker, std::span<const Span> batch) {
+    absl::flat_hash_map<ThreadId, std::pair<Span, Span>> edges;
+    for (const Span& span : batch) {
+      if (!IsOnThread(span) || !marks.IsInSeveral(span.thread) || !outer_tags_.contains(span.tag))
+        continue;
+      auto& [first, last] = edges.try_emplace(span.thread, span, span).first->second;
+      if (NestingOrder(span) < NestingOrder(first)) first = span;
+      if (span.end > last.end || Encloses(span, last)) last = span;
+    }
+    for (const auto& [thread, pair] : edges)
+      found[worker].insert(found[worker].end(), {pair.first, pair.second});
+  });
+  const std::vector<Span> edges = std::move(found).Concatenate();
+  covers_.insert(covers_.end(), edges.begin(), edges.end());
+  std::ranges::sort(covers_, {}, NestingOrder);
+  size_t kept = 0;
+  for (const Span& span : covers_) {
+    if (kept == 0 || covers_[kept - 1].thread != span.thread || covers_[kept - 1].end < span.end)
+      covers_[kept++] = span;
+  }
+  covers_.resize(kept);
+  covers_by_thread_ = ThreadIndex(covers_);
+}
+
+// The parts of requests that the recording's start or end cut off have nothing around them. They
+// do not make requests of a tag that is otherwise a part.
+void Outermost::CountParts(const SpanSource& spans) {
+  PerWorker<CountByTag> outermost_parts;
+  PerWorker<CountByTag> foreign_parts;
+  spans([&](size_t worker, std::span<const Span> batch) {
+    Sift(batch, [&](const Span& span, std::optional<TagId> request) {
+      if (request != span.tag) ++(request ? foreign_parts : outermost_parts)[worker][span.tag];
+    });
+  });
+  CountByTag outermost = AddUp(outermost_parts);
+  CountByTag in_other_tags = AddUp(foreign_parts);
+  for (const auto& [tag, count] : counts_) {
+    const uint64_t left = outermost[tag];
+    if (left == count) continue;
+    const uint64_t parts = in_other_tags[tag];
+    const bool are_strays = left < parts && (left < kLeastRequests || left <= parts / 20);
+    if (are_strays) part_tags_.insert(tag);
+    part_counts_[tag] = are_strays ? count : count - left;
+  }
+}
+
+const Span* Outermost::CoverOf(const Span& span) const {
+  const auto [first, limit] = covers_by_thread_.RangeOf(span.thread);
+  const auto own = std::span(covers_).subspan(first, limit - first);
+  const auto next = std::ranges::upper_bound(own, span.start, {}, &Span::start);
+  return next != own.begin() && Encloses(next[-1], span) ? &next[-1] : nullptr;
+}
+
+void Outermost::Sift(std::span<const Span> batch, Sieve visit) const {
+  for (const Span& span : batch) {
+    if (!IsOnThread(span))
+      visit(span, span.traced() ? request_of_operation_[span.operation] : std::nullopt);
+  }
+  Span last{};
+  for (const Span& span : InNestingOrder(batch)) {
+    const Span* outer = Encloses(last, span) ? &last : CoverOf(span);
+    visit(span, outer == nullptr ? std::nullopt : std::optional(outer->tag));
+    if (outer == nullptr && outer_tags_.contains(span.tag)) last = span;
+  }
+}
+
+SpanSource Outermost::Of(SpanSource spans) const {
+  if (part_counts_.empty()) return spans;
+  return [this, spans = std::move(spans)](SpanStore::Visitor visit) {
+    spans([&](size_t worker, std::span<const Span> batch) {
+      std::vector<Span> kept;
+      Sift(batch, [&](const Span& span, std::optional<TagId> request) {
+        if (!request && !part_tags_.contains(span.tag)) kept.push_back(span);
+      });
+      visit(worker, kept);
+    });
+  };
+}
+
+}  // namespace spanprof

@@ -1,0 +1,93 @@
+#include "cli/commands/why_json.h"
+
+#include <array>
+
+#include "cli/commands/callers_view.h"
+#include "cli/render/cause_view.h"
+#include "cli/render/format.h"
+
+namespace spanprof {
+namespace {
+
+void WriteSite(const TimeSite& site, JsonWriter& json) {
+  json.Field("kind", KindName(site.kind)).Field("frame", site.frame);
+  WriteTexts("stack", site.stack.names(), json);
+  WriteCallers(site.callers, json);
+  WriteTexts("holder", site.holder.names(), json);
+  if (!site.holder_thread.empty()) json.Field("holder_thread", site.holder_thread);
+  if (!site.holder_frame.empty()) json.Field("holder_frame", site.holder_frame);
+}
+
+void WriteCause(const Cause& cause, const TagTable& tags, JsonWriter& json) {
+  json.Field("tag", tags.Text(cause.tag))
+      .Field("excess_ms", ToMillis(cause.excess))
+      .Field("total_excess_ms", ToMillis(cause.total_excess))
+      .Field("normal_ms", ToMillis(cause.normal));
+  json.Field("share", cause.share)
+      .Field("requests", cause.requests)
+      .Field("samples", cause.samples);
+  if (cause.requests != 0) json.Field("excess_where_seen_ms", ToMillis(cause.ExcessWhereSeen()));
+  if (cause.open) json.Field("open", true).Field("tag_inferred", true);
+  if (cause.deadlock) json.Field("deadlock", true);
+  WriteSite(cause, json);
+}
+
+void WriteFinding(const TagFinding& finding, const Profile& profile, JsonWriter& json) {
+  constexpr std::array kVerdicts = {"explained",          "steady",
+                                    "too_few_requests",   "too_few_samples",
+                                    "no_normal_requests", "not_joinable"};
+  json.Field("tag", profile.spans->tags.Text(finding.tag))
+      .Field("verdict", kVerdicts.at(static_cast<size_t>(finding.verdict)));
+  json.Field("count", finding.count).Field("slow_count", finding.slow_count);
+  json.Field("open_count", finding.open_count).Field("hung_count", finding.hung_count);
+  if (finding.open_count != 0) json.Field("open_tag_inferred", true);
+  if (finding.unjoined_count != 0) json.Field("unjoined_count", finding.unjoined_count);
+  if (finding.threshold) json.Field("threshold_ms", ToMillis(*finding.threshold));
+  if (finding.slow_count != 0) json.Field("slow_mean_ms", ToMillis(finding.slow_mean));
+  if (finding.normal_mean != 0) json.Field("normal_mean_ms", ToMillis(finding.normal_mean));
+  json.Field("p99_ms", ToMillis(finding.p99)).Key("usual").Array([&] {
+    for (const UsualPart& part : finding.usual) {
+      json.Object([&] {
+        json.Field("ms", ToMillis(part.time)).Field("share", part.share);
+        WriteSite(part, json);
+      });
+    }
+  });
+  if (!finding.note.empty()) json.Field("note", finding.note);
+  json.Field("sampled", profile.sampled_tags.contains(finding.tag));
+}
+
+void WriteStuck(std::span<const StuckThreads> groups, JsonWriter& json) {
+  json.Array([&] {
+    for (const StuckThreads& group : groups) {
+      json.Object([&] {
+        WriteTexts("threads", group.threads, json);
+        json.Field("duration_ms", ToMillis(group.duration));
+        if (group.deadlock) json.Field("deadlock", true);
+        WriteSite(group, json);
+      });
+    }
+  });
+}
+
+}  // namespace
+
+void WriteExplanation(const Explanation& explanation, const Profile& profile, JsonWriter& json) {
+  json.Key("causes").Array([&] {
+    for (const Cause& cause : explanation.causes)
+      json.Object([&] { WriteCause(cause, profile.spans->tags, json); });
+  });
+  json.Key("tags").Array([&] {
+    for (const TagFinding& finding : explanation.tags)
+      json.Object([&] { WriteFinding(finding, profile, json); });
+  });
+  if (!explanation.deadlocks.empty()) {
+    json.Key("deadlocks").Array([&] {
+      for (const Deadlock& deadlock : explanation.deadlocks) WriteStuck(deadlock.members, json);
+    });
+  }
+  if (!explanation.stuck.empty()) WriteStuck(explanation.stuck, json.Key("stuck"));
+  WriteTexts("notes", explanation.notes, json);
+}
+
+}  // namespace spanprof

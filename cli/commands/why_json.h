@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/render/json_writer.h"
+#include "cli/why/explain.h"
+
+namespace spanprof {
+
+// Adds its keys to an open object.
+void WriteExplanation(const Explanation& explanation, const Profile& profile, JsonWriter& json);
+
+}  // namespace spanprof

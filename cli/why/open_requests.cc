@@ -1,0 +1,121 @@
+#include "cli/why/open_requests.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "cli/profile/parallel.h"
+#include "cli/why/idleness.h"
+#include "cli/why/last_seen.h"
+#include "cli/why/likely_tag.h"
+
+namespace spanprof {
+namespace {
+
+// The requests that ended on the thread of an open span.
+struct Neighbours {
+  LikelyTags::Counts outside;
+  LikelyTags::Counts inside;
+  bool has_itself = false;  // it did end, and only the word of that was lost
+};
+
+struct History {
+  absl::flat_hash_map<TagId, TagHabits> habits;        // without the spans in open ones
+  absl::flat_hash_map<size_t, Neighbours> neighbours;  // by place in Activity::open_spans
+};
+
+void Merge(const History& part, History& all) {
+  for (const auto& [tag, habits] : part.habits) all.habits[tag].Merge(habits);
+  for (const auto& [place, found] : part.neighbours) {
+    Neighbours& sum = all.neighbours[place];
+    for (const auto& [tag, count] : found.outside) sum.outside[tag] += count;
+    for (const auto& [tag, count] : found.inside) sum.inside[tag] += count;
+    sum.has_itself |= found.has_itself;
+  }
+}
+
+History ReadHistory(const SpanSource& requests, const Timeline& timeline) {
+  const std::vector<Standstill>& open = timeline.profile().activity.open_spans;
+  const ThreadIndex by_thread(open);
+  PerWorker<History> parts;
+  requests([&](size_t worker, std::span<const Span> batch) {
+    History& history = parts[worker];
+    std::vector<Slice> slices;
+    for (const Span& span : batch) {
+      bool is_inside = false;
+      for (auto [place, limit] = by_thread.RangeOf(span.thread); place < limit; ++place) {
+        const Interval& time = open[place].time;
+        const bool inside = span.start >= time.start && span.start < time.end;
+        Neighbours& neighbours = history.neighbours[place];
+        ++(inside ? neighbours.inside : neighbours.outside)[span.tag];
+        neighbours.has_itself |= span.start == time.start && !span.traced();
+        is_inside |= inside;
+      }
+      if (is_inside) continue;
+      TagHabits& habits = history.habits[span.tag];
+      ++habits.count;
+      timeline.Within(span, slices);
+      for (const Slice& slice : slices) habits.samples[slice.stack] += std::max(slice.samples, 1U);
+    }
+  });
+  for (size_t worker = 1; worker < WorkerCount(); ++worker) Merge(parts[worker], parts[0]);
+  return std::move(parts[0]);
+}
+
+// Whether its thread has served other requests since. Then an exception skipped the span's end, or
+// it is one around a whole job.
+bool HoldsRequests(const Neighbours& neighbours, const History& history,
+                   const Outermost& outermost) {
+  return std::ranges::any_of(neighbours.inside, [&](const auto& item) {
+    const auto& [tag, count] = item;
+    return !outermost.IsEverPart(tag) && (count >= kLeastRequests || history.habits.contains(tag));
+  });
+}
+
+bool IsBackInPool(const std::optional<Whereabouts>& place, const StackTable& table) {
+  return place && place->kind != TimeKind::kCpu && place->holder == 0 &&
+         AwaitsWork(table, place->stack);
+}
+
+}  // namespace
+
+OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
+                              const Timeline& timeline) {
+  const Profile& profile = selection.profile();
+  const std::vector<Standstill>& open = profile.activity.open_spans;
+  OpenRequests found;
+  if (open.empty()) return found;
+  History history = ReadHistory(outermost.Of(selection.every_span()), timeline);
+  LikelyTags likely(profile, history.habits);
+  for (size_t index = 0; index < open.size(); ++index) {
+    const auto& [start, end] = open[index].time;
+    const ThreadId thread = open[index].thread;
+    const Neighbours& neighbours = history.neighbours[index];
+    if (neighbours.has_itself || !selection.KeepsTime(thread, start, end)) continue;
+    const std::optional<Whereabouts> place = LastSeen(timeline, thread, {start, end});
+    if (open[index].handed_off || HoldsRequests(neighbours, history, outermost) ||
+        IsBackInPool(place, profile.stacks)) {
+      found.left_behind += end - start >= kLongOpen ? 1 : 0;
+      continue;
+    }
+    std::optional<TagId> tag = likely.Find(place ? place->stack : 0, neighbours.outside);
+    if (!tag) tag = profile.spans->tags.Intern(std::string(kUnknownTagName));
+    if (selection.KeepsTag(*tag))
+      found.requests.push_back(
+          {.start = start, .end = end, .thread = thread, .tag = *tag, .open = true});
+  }
+  std::ranges::sort(found.requests, {},
+                    [](const Span& span) { return std::tuple(-span.duration(), span.thread); });
+  return found;
+}
+
+std::vector<Span> FindOpenRequests(const Selection& selection, const Timeline& timeline) {
+  if (selection.profile().activity.open_spans.empty()) return {};
+  const Outermost outermost(selection.every_span(), selection.profile());
+  std::vector<Span> requests = FindOpenRequests(selection, outermost, timeline).requests;
+  std::erase_if(requests, [&](const Span& span) {
+    return span.duration() < selection.LeastDuration(span.tag).value_or(0);
+  });
+  return requests;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,102 @@
+#include "cli/why/stuck.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <tuple>
+
+#include "absl/container/flat_hash_set.h"
+#include "cli/why/idleness.h"
+
+namespace spanprof {
+namespace {
+
+// Shorter waits are a busy service's every day.
+constexpr int64_t kLeastStandstill = 900'000'000;
+
+int64_t LengthOf(const Whereabouts& place) { return place.seen.end - place.seen.start; }
+
+bool IsSelected(const Whereabouts& place, const Selection& selection) {
+  return selection.KeepsTime(place.thread, place.seen.start, place.seen.end) &&
+         selection.KeepsStack(place.stack);
+}
+
+StuckThreads DescribePlace(const Whereabouts& place, const LastPlaces& places,
+                           const Timeline& timeline) {
+  const Profile& profile = timeline.profile();
+  StuckThreads stuck;
+  stuck.kind = place.kind;
+  stuck.frame =
+      place.stack == 0 ? std::string(kNoStackName) : OwnFrameName(profile.stacks, place.stack);
+  stuck.stack = NamedStack(profile.stacks, place.stack);
+  stuck.deadlock = places.IsDoomed(place.thread);
+  if (place.holder == 0) return stuck;
+  const StackId holder = places.StackOf(place.holder);
+  stuck.holder_thread = profile.threads[place.holder].name;
+  stuck.holder_frame = timeline.HolderFrameName(holder, place.stack);
+  stuck.holder = NamedStack(profile.stacks, holder);
+  return stuck;
+}
+
+void AddThread(const Whereabouts& place, const Profile& profile, StuckThreads& stuck) {
+  stuck.threads.push_back(profile.threads[place.thread].name);
+  stuck.duration = std::max(stuck.duration, LengthOf(place));
+}
+
+bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTable& table) {
+  if (places.IsDoomed(place.thread)) return true;
+  if (LengthOf(place) < kLeastStandstill || place.kind == TimeKind::kCpu) return false;
+  return place.holder != 0 ? !QueuesForWork(table, place.stack, places.StackOf(place.holder))
+                           : !LooksIdle(table, place.stack, place.kind);
+}
+
+}  // namespace
+
+std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,
+                                        const Timeline& timeline) {
+  std::vector<Deadlock> deadlocks;
+  for (const std::vector<ThreadId>& cycle : places.deadlocks()) {
+    Deadlock deadlock{.members = {}, .duration = jfr::kMaxNanos};
+    bool selected = false;
+    for (const ThreadId thread : cycle) {
+      const Whereabouts& place = places.all().at(thread);
+      selected |= IsSelected(place, selection);
+      AddThread(place, timeline.profile(),
+                deadlock.members.emplace_back(DescribePlace(place, places, timeline)));
+      deadlock.duration = std::min(deadlock.duration, LengthOf(place));
+    }
+    if (selected) deadlocks.push_back(std::move(deadlock));
+  }
+  std::ranges::stable_sort(deadlocks, std::greater(), &Deadlock::duration);
+  return deadlocks;
+}
+
+std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<const Span> requests,
+                                           const Selection& selection, const Timeline& timeline) {
+  const Profile& profile = timeline.profile();
+  absl::flat_hash_set<ThreadId> told;
+  for (const Span& request : requests) told.insert(request.thread);
+  for (const ThreadId thread : places.deadlocks() | std::views::join) told.insert(thread);
+  absl::flat_hash_set<ThreadId> holders;
+  for (const Whereabouts& place : places.all() | std::views::values) holders.insert(place.holder);
+
+  std::map<std::tuple<StackId, TimeKind, ThreadId>, StuckThreads> groups;
+  for (const auto& [thread, place] : places.all()) {
+    // The holder at the end of a chain is shown with its waiters.
+    if (told.contains(thread) || (holders.contains(thread) && place.holder == 0) ||
+        !IsSelected(place, selection) || !IsStuck(place, places, profile.stacks))
+      continue;
+    const auto [group, added] = groups.try_emplace({place.stack, place.kind, place.holder});
+    if (added) group->second = DescribePlace(place, places, timeline);
+    AddThread(place, profile, group->second);
+  }
+  std::vector<StuckThreads> all;
+  all.reserve(groups.size());
+  for (StuckThreads& group : groups | std::views::values) all.push_back(std::move(group));
+  std::ranges::stable_sort(all, std::greater(), [](const StuckThreads& group) {
+    return std::pair(group.kind == TimeKind::kLock, group.threads.size());
+  });
+  return all;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,235 @@
+#include "cli/why/tag_verdict.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/str_cat.h"
+#include "cli/render/format.h"
+#include "cli/why/advice.h"
+#include "cli/why/comparison.h"
+
+namespace spanprof {
+namespace {
+
+// Of the difference between slow and normal requests; see Compare().
+constexpr double kLeastShare = 0.1;
+// Fewer slow requests are incidents, and no pattern.
+constexpr uint64_t kLeastSlowRequests = 3;
+
+RequestTotal TotalOf(const Ledger& ledger) {
+  return {ledger.count(), ledger.mean() * static_cast<double>(ledger.count())};
+}
+
+void TakeSite(Difference& difference, TimeSite& site) {
+  site = {.kind = difference.kind,
+          .frame = std::move(difference.frame),
+          .stack = std::move(difference.stack),
+          .callers = std::move(difference.callers),
+          .holder_thread = std::move(difference.holder_thread),
+          .holder_frame = std::move(difference.holder_frame),
+          .holder = std::move(difference.holder)};
+}
+
+void ScaleDifference(Difference& difference, double factor) {
+  difference.time[1] = difference.time[0] + (difference.change() * factor);
+  for (Caller& caller : difference.callers) caller.time *= factor;
+}
+
+class TagJudge {
+ public:
+  TagJudge(const TagCase& tag, const CaseContext& context, std::vector<Cause>& causes)
+      : tag_(tag), context_(context), profile_(context.timeline.profile()), causes_(causes) {
+    for (const Span& span : tag.hung) hung_ += {1, static_cast<double>(span.duration())};
+    normal_ += TotalOf(tag.ledgers.normal);
+    normal_ += tag.tally.unjoined(false);
+    slow_ += hung_;
+    if (!tag.has_enough) return;
+    slow_ += TotalOf(tag.ledgers.slow);
+    slow_ += tag.tally.unjoined(true);
+  }
+
+  TagFinding Run() && {
+    Count();
+    FindUsual();
+    JudgeEnded();
+    if (!tag_.hung.empty()) JudgeHung();
+    if (finding_.unjoined_count != 0) {
+      absl::StrAppend(&finding_.note, finding_.note.empty() ? "" : " ",
+                      DescribeUnjoined(finding_.unjoined_count, finding_.count));
+    }
+    return std::move(finding_);
+  }
+
+ private:
+  void Count() {
+    finding_.tag = tag_.tag;
+    finding_.count = tag_.ended_count + hung_.count;
+    finding_.slow_count = slow_.count;
+    finding_.open_count = tag_.open_count;
+    finding_.hung_count = hung_.count;
+    finding_.unjoined_count = tag_.tally.unjoined(false).count + tag_.tally.unjoined(true).count;
+    finding_.slow_mean = jfr::ClampNanos(slow_.mean());
+    if (tag_.has_enough || hung_.count != 0) finding_.normal_mean = jfr::ClampNanos(normal_.mean());
+    finding_.p99 = tag_.tally.P99();
+    if (tag_.has_enough && (tag_.chosen || slow_.count != 0))
+      finding_.threshold = tag_.split.slow_from;
+    if (tag_.hung.empty()) return;
+    finding_.longest_hang = tag_.hung.front().duration();
+    finding_.threshold =
+        std::min(finding_.threshold.value_or(jfr::kMaxNanos), tag_.hung.back().duration());
+  }
+
+  void FindUsual() {
+    const bool all_slow = normal_.count == 0;
+    const Ledger& ledger = all_slow ? tag_.ledgers.slow : tag_.ledgers.normal;
+    if (ledger.count() <= tag_.tally.unjoined(all_slow).count) return;
+    finding_.usual_mean = jfr::ClampNanos(ledger.mean());
+    for (Difference& part : WhereTimeGoes({&ledger, &profile_}, context_.paths)) {
+      UsualPart& usual = finding_.usual.emplace_back();
+      usual.time = jfr::ClampNanos(part.time[1]);
+      usual.share = std::min(part.time[1] / std::max(ledger.mean(), 1.0), 1.0);
+      TakeSite(part, usual);
+    }
+  }
+
+  void Say(Verdict verdict, std::string_view note) {
+    finding_.verdict = verdict;
+    finding_.note = note;
+  }
+
+  void JudgeEnded() {
+    const uint64_t slow = slow_.count - hung_.count;
+    const uint64_t least_slow = tag_.chosen ? 1 : kLeastSlowRequests;
+    if (!tag_.has_enough) {
+      Say(Verdict::kTooFewRequests,
+          "Too few requests to tell slow from normal; `spanprof show` takes one apart.");
+    } else if (slow == 0) {
+      Say(Verdict::kSteady, tag_.chosen ? "No request is as slow as --latency asks."
+                                        : "No request stands out as slow.");
+    } else if (normal_.count == 0) {
+      Say(Verdict::kNoNormal,
+          "All requests are slow, so none is left to compare with; raise --latency.");
+    } else if (slow < least_slow) {
+      Say(Verdict::kTooFewRequests,
+          "Too few slow requests for a pattern; `spanprof show` takes one apart.");
+    } else if (tag_.ledgers.slow.count() < least_slow || tag_.ledgers.normal.count() == 0) {
+      Say(Verdict::kNotJoinable, "");
+    } else {
+      FindCauses();
+    }
+  }
+
+  void FindCauses() {
+    const std::array<RequestGroup, 2> groups = {
+        {{&tag_.ledgers.normal, &profile_}, {&tag_.ledgers.slow, &profile_}}};
+    const double gap = tag_.ledgers.slow.mean() - tag_.ledgers.normal.mean();
+    std::vector<Difference> differences = Compare(groups, context_.paths, gap * kLeastShare);
+    std::erase_if(differences, [](const Difference& one) { return one.change() <= 0; });
+    DropTickEchoes(differences);
+    if (const double left = LeftUnexplained(groups, gap * kLeastShare); left > 0)
+      differences.push_back(Unexplained(left));
+    double named = 0;
+    for (Difference& difference : differences) {
+      named += difference.change();
+      AddCause(difference, tag_.ledgers.slow.count());
+    }
+    if (differences.empty()) {
+      Say(Verdict::kTooFewSamples,
+          "Too few samples to name a cause; record for longer, or sample more often.");
+    } else {
+      Say(Verdict::kExplained, named >= gap / 2
+                                   ? ""
+                                   : "Most of the delay lies in too few requests or samples for a "
+                                     "pattern; `spanprof show` takes the slowest apart.");
+    }
+  }
+
+  // The kernel fires CPU timers and preempts threads at the same tick. So a request that was merely
+  // preempted is likely to hold a CPU sample, in its usual code, for time that others used.
+  void DropTickEchoes(std::vector<Difference>& differences) const {
+    const Activity& activity = profile_.activity;
+    const bool may_be_preempted =
+        !activity.records_cpu_waits ||
+        std::ranges::count(differences, TimeKind::kRunnable, &Difference::kind) != 0;
+    std::erase_if(differences, [&](const Difference& one) {
+      return may_be_preempted && one.kind == TimeKind::kCpu && one.time[0] > 0 &&
+             one.change() <= static_cast<double>(activity.cpu_interval);
+    });
+  }
+
+  // One hung request is a fact, and needs no pattern.
+  void JudgeHung() {
+    std::vector<Difference> parts;
+    if (tag_.hung_ledger.count() != 0)
+      parts = WhereTimeGoes({&tag_.hung_ledger, &profile_}, context_.paths);
+    const double gap = hung_.mean() - normal_.mean();
+    double total = 0;
+    for (Difference& part : parts) {
+      ScaleDifference(part, hung_.mean() / std::max(tag_.hung_ledger.mean(), 1.0));
+      for (const UsualPart& usual : finding_.usual) {
+        if (usual.kind == part.kind && usual.frame == part.frame)
+          part.time[0] = static_cast<double>(usual.time);
+      }
+      total += std::max(part.change(), 0.0);
+    }
+    std::erase_if(parts,
+                  [&](const Difference& one) { return one.change() < gap * kLeastShare / 2; });
+    if (parts.empty()) parts.push_back(Unexplained(gap));
+    const absl::flat_hash_set<std::string> doomed = DoomedFrames();
+    for (Difference& part : parts) {
+      if (total > gap) ScaleDifference(part, std::max(gap, 0.0) / total);
+      Cause& cause = AddCause(part, hung_.count);
+      cause.open = true;
+      cause.deadlock = cause.kind == TimeKind::kLock && doomed.contains(cause.frame);
+    }
+    if (finding_.verdict != Verdict::kExplained) Say(Verdict::kExplained, "");
+  }
+
+  [[nodiscard]] absl::flat_hash_set<std::string> DoomedFrames() const {
+    absl::flat_hash_set<StackId> stacks;
+    for (const Span& span : tag_.hung) {
+      if (context_.places.IsDoomed(span.thread))
+        stacks.insert(context_.places.StackOf(span.thread));
+    }
+    absl::flat_hash_set<std::string> frames;
+    for (const StackId stack : stacks) {
+      for (const FrameId frame : profile_.stacks.stacks[stack].frames)
+        frames.insert(profile_.stacks.FrameName(frame));
+    }
+    return frames;
+  }
+
+  // `difference` is per request of a group of `count` among the slow ones.
+  Cause& AddCause(Difference& difference, uint64_t count) {
+    ScaleDifference(difference, static_cast<double>(count) / static_cast<double>(slow_.count));
+    const double excess = difference.change();
+    Cause& cause = causes_.emplace_back();
+    cause.tag = tag_.tag;
+    cause.excess = jfr::ClampNanos(excess);
+    cause.total_excess = jfr::ClampNanos(excess * static_cast<double>(slow_.count));
+    cause.normal = jfr::ClampNanos(difference.time[0]);
+    cause.share = std::clamp(excess / std::max(slow_.mean() - normal_.mean(), 1.0), 0.0, 1.0);
+    cause.requests = difference.slow_requests;
+    cause.samples = static_cast<uint64_t>(std::llround(difference.samples[1]));
+    TakeSite(difference, cause);
+    return cause;
+  }
+
+  const TagCase& tag_;
+  const CaseContext& context_;
+  const Profile& profile_;
+  std::vector<Cause>& causes_;
+  RequestTotal normal_;
+  RequestTotal slow_;  // with the hung ones
+  RequestTotal hung_;
+  TagFinding finding_;
+};
+
+}  // namespace
+
+TagFinding JudgeTag(const TagCase& tag, const CaseContext& context, std::vector<Cause>& causes) {
+  return TagJudge(tag, context, causes).Run();
+}
+
+}  // namespace spanprof

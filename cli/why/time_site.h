@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/why/named_stack.h"
+#include "cli/why/shared_callees.h"
+#include "cli/why/timeline.h"
+
+namespace spanprof {
+
+// One kind of time in one place.
+struct TimeSite {
+  TimeKind kind = TimeKind::kUnexplained;
+  // A marker in brackets for gc, runnable and unexplained, which no code is to blame for.
+  std::string frame;
+  NamedStack stack;
+  std::vector<Caller> callers;  // only if the frame is one callee of many
+  // For a lock, if known.
+  std::string holder_thread;
+  std::string holder_frame;
+  NamedStack holder;
+};
+
+}  // namespace spanprof
