@@ -65,7 +65,7 @@ absl::Status Selection::Load(const Files& files) {
 
   if (!filter_.tags.empty() && filter_.event == kAllTime) SelectTags();
   if (filter_.latency) SetLatencyBounds(*filter_.latency);
-  coverage_ = Join(spans(), traces(), profile_.samples);
+  coverage_ = Join(spans_and_partial(), traces(), profile_.samples);
   RETURN_IF_ERROR(CheckTags(filter_.tags, files, profile_, progress_));
   if (coverage_->span_count == 0 && !KeepsAnOpenSpan()) {
     least_duration_ = 0;
@@ -201,6 +201,18 @@ SpanSource Selection::SpansThatPass(bool latency_too) const {
   };
 }
 
+SpanSource Selection::spans_and_partial() const {
+  return [this](SpanStore::Visitor visit) {
+    spans()(visit);
+    if (filter_.latency) return;
+    profile_.spans->ForEachOperation(false, [&](size_t worker, std::span<const Span> batch) {
+      std::vector<Span> kept(batch.begin(), batch.end());
+      std::erase_if(kept, [&](const Span& span) { return !Keeps(span, false); });
+      visit(worker, kept);
+    });
+  };
+}
+
 SpanSource Selection::every_span() const {
   return [this](SpanStore::Visitor visit) { profile_.spans->ForEach(progress_, visit); };
 }
@@ -208,7 +220,7 @@ SpanSource Selection::every_span() const {
 std::vector<Link> Selection::ReadLinks() const { return profile_.spans->ReadLinks(progress_); }
 
 const Coverage& Selection::coverage() {
-  if (!coverage_) coverage_ = Join(spans(), traces(), profile_.samples);
+  if (!coverage_) coverage_ = Join(spans_and_partial(), traces(), profile_.samples);
   return *coverage_;
 }
 

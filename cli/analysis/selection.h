@@ -41,6 +41,8 @@ class Selection {
 
   [[nodiscard]] SpanSource spans() const { return SpansThatPass(true); }
   [[nodiscard]] SpanSource spans_of_any_latency() const { return SpansThatPass(false); }
+  // With the operations whose duration is unknown: for their samples, never for their times.
+  [[nodiscard]] SpanSource spans_and_partial() const;
   // Where to seek nested spans: with kAllTime, not even --tag applies to these.
   [[nodiscard]] SpanSource every_span() const;
   // What --latency comes to for a tag, if it was given.

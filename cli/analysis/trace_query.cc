@@ -61,7 +61,7 @@ absl::StatusOr<TraceId> TraceQuery::FindIn(const Traces& traces) const {
 std::vector<Span> FindRequests(const Selection& selection, const TraceId& trace) {
   const Traces& traces = selection.traces();
   PerWorker<std::vector<OperationId>> found;
-  selection.spans()([&](size_t worker, std::span<const Span> batch) {
+  selection.spans_and_partial()([&](size_t worker, std::span<const Span> batch) {
     for (const Span& span : batch) {
       if (span.traced() && traces[span.operation].trace == trace)
         found[worker].push_back(span.operation);

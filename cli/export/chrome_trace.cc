@@ -23,7 +23,7 @@ struct DrawnSpan {
 // By thread, then by start, and the longer first.
 std::vector<DrawnSpan> CollectSpans(const Selection& selection) {
   PerWorker<std::vector<DrawnSpan>> found;
-  selection.spans()([&](size_t worker, std::span<const Span> batch) {
+  selection.spans_and_partial()([&](size_t worker, std::span<const Span> batch) {
     for (const Span& span : batch) {
       if (!span.traced()) {
         found[worker].push_back({span.start, span.end, span.thread, span.tag});

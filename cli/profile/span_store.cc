@@ -109,16 +109,17 @@ void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
     visit(worker, batch);
   };
   ForEachRange({SpanLayout::Role::kSpan}, progress, read);
-  if (traces_.size() != 0) ForEachOperation(visit);
+  if (traces_.size() != 0) ForEachOperation(true, visit);
 }
 
-void SpanStore::ForEachOperation(Visitor visit) const {
+void SpanStore::ForEachOperation(bool whole, Visitor visit) const {
   constexpr size_t kBatchSize = 4096;
   ParallelFor((traces_.size() + kBatchSize - 1) / kBatchSize, [&](size_t worker, size_t index) {
     std::vector<Span> batch;
     const size_t end = std::min<size_t>((index + 1) * kBatchSize, traces_.size());
     for (OperationId id = index * kBatchSize; id < end; ++id) {
-      if (traces_[id].tag != kUnwantedTag) batch.push_back(traces_.SpanOf(id));
+      if (traces_[id].tag != kUnwantedTag && traces_[id].whole == whole)
+        batch.push_back(traces_.SpanOf(id));
     }
     visit(worker, batch);
   });

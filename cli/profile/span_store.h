@@ -73,10 +73,12 @@ class SpanStore {
   std::vector<Link> ReadLinks(ReadProgress& progress);
 
   // Calls `visit` with every span whose tag is wanted, in batches and from several threads. Of
-  // traced work it gives the operations, and not their activations. `worker` is below
+  // traced work it gives the whole operations, and not their activations. `worker` is below
   // WorkerCount().
   using Visitor = absl::FunctionRef<void(size_t worker, std::span<const Span>)>;
   void ForEach(ReadProgress& progress, Visitor visit);
+  // The same for the whole operations alone, or for the others, whose durations are unknown.
+  void ForEachOperation(bool whole, Visitor visit) const;
 
   TagTable tags;
 
@@ -87,7 +89,6 @@ class SpanStore {
   // Calls `emit(const Span&, jfr::Cursor fields)` for each event.
   template <bool kWantedOnly, typename Emit>
   void Decode(const ChunkSpans& spans, ByteRange range, ReadProgress& progress, const Emit& emit);
-  void ForEachOperation(Visitor visit) const;
 
   std::vector<ChunkSpans> chunks_;
   Traces traces_;

@@ -32,8 +32,11 @@ struct Operation {
   uint32_t process = 0;
   OperationId tree_end = 0;  // its descendants follow it, up to here
   uint32_t activations_begin = 0;
-  // If not, only its activations were recorded, and its bounds are theirs.
+  // If not, only its activations were recorded. Its bounds are theirs, and say nothing of how long
+  // it took: a context can be used again long after its end.
   bool whole = false;
+  // Whether the bridge saw it wherever it ran. Only then was it idle between its activations.
+  bool followed = true;
 };
 
 // Each operation is followed by its descendants. Siblings, and roots, are in order of start.

@@ -5,6 +5,8 @@
 #include <ranges>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+
 namespace spanprof {
 
 TracesBuilder::TracesBuilder(size_t operations, size_t activations)
@@ -24,7 +26,9 @@ void TracesBuilder::Add(const TraceEvent& event) {
     index_.insert(id);
   }
   if (!event.whole) {
-    traces_.activations_.push_back({span.start, span.end, span.thread, id});
+    // One with no thread says that the operation may have run unseen.
+    if (span.thread == 0) operations_[id].followed = false;
+    if (span.thread != 0) traces_.activations_.push_back({span.start, span.end, span.thread, id});
     if (span.tag != kUnwantedTag) traces_.repeated_.insert(Traces::DigestOf(span));
   }
   Operation& operation = operations_[id];
@@ -106,8 +110,12 @@ void TracesBuilder::IndexActivations() {
     for (OperationId child = id + 1; child < operation.tree_end;
          child = operations_[child].tree_end) {
       operation.first_active = std::min(operation.first_active, operations_[child].first_active);
+      operation.followed &= operations_[child].followed;
     }
   }
+  // Nothing is known of a span that was never current. Its parent, though, only waits for it.
+  for (OperationId id = 0; id < traces_.size(); ++id)
+    operations_[id].followed &= !traces_.OwnActivations(id).empty();
 }
 
 Traces TracesBuilder::Finish() && {
@@ -123,6 +131,28 @@ Traces TracesBuilder::Finish() && {
   }
   IndexActivations();
   return std::move(traces_);
+}
+
+std::vector<std::string> WarnOfPartialOperations(const Traces& traces, const TagTable& tags) {
+  size_t not_sampled = 0;
+  size_t cut_off = 0;
+  for (OperationId id = 0; id < traces.size(); ++id) {
+    const Operation& one = traces[id];
+    if (!one.whole && one.tag != kUnwantedTag)
+      ++(tags.Name(one.tag) == "[not sampled]" ? not_sampled : cut_off);
+  }
+  std::vector<std::string> warnings;
+  if (not_sampled != 0) {
+    warnings.push_back(absl::StrCat(
+        "traced operations that were not sampled, and so have no name or duration: ", not_sampled,
+        "; they are not counted as requests, unless the bridge is installed with "
+        "SpanprofSpanProcessor.installInto"));
+  }
+  if (cut_off != 0) {
+    warnings.push_back(absl::StrCat("traced operations whose start or end was not recorded: ",
+                                    cut_off, "; they are not counted as requests"));
+  }
+  return warnings;
 }
 
 }  // namespace spanprof

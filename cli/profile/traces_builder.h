@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -59,5 +60,7 @@ class TracesBuilder {
   std::vector<Operation>& operations_ = traces_.operations_;
   absl::flat_hash_set<OperationId, ByKey, ByKey> index_;
 };
+
+std::vector<std::string> WarnOfPartialOperations(const Traces& traces, const TagTable& tags);
 
 }  // namespace spanprof

@@ -5,6 +5,7 @@
 #include "cli/analysis/span_summary.h"
 #include "cli/analysis/trace_query.h"
 #include "cli/export/flows.h"
+#include "cli/profile/traces_builder.h"
 #include "cli/why/explain.h"
 #include "cli/why/take_apart.h"
 #include "tests/unit/catch.h"
@@ -134,16 +135,32 @@ TEST_CASE("a trace is found by its id as people type it") {
   CHECK((requests[0].duration() == 3 * kMs && requests[1].duration() == kMs));
 }
 
-TEST_CASE("operations that are their own ancestors, or never ended, still count once") {
+TEST_CASE("operations that are their own ancestors still count once") {
   TracedService service;
   service.Whole({"loop", 1, 2}, 1, 2);
   service.Whole({"loop", 2, 1}, 1, 3);
   service.Whole({"loop", 3, 3}, 1, 4);
-  service.Computes({"open", 4}, 1, 10, 20, "a.B.c");
-  service.Computes({"open", 4}, 2, 40, 50, "a.B.c");
-  CHECK(service.Pieces() == "cpu t1 10, inactive 20, cpu t2 10, ");
-  CHECK(service.selection->coverage().span_count == 4);
-  CHECK(Contains(service.selection->profile().warnings.at(0), "was not recorded: 1;"));
+  service.Read();
+  CHECK(service.selection->coverage().span_count == 3);
+}
+
+TEST_CASE("an operation whose end was not recorded keeps its samples, but has no duration") {
+  TracedService service;
+  service.Whole({"get", 1}, 100, 120);
+  service.Computes({"get", 2}, 1, 10, 20, "a.B.c");
+  service.Computes({"get", 2}, 1, 15'000, 15'010, "a.B.c");
+  service.Computes({"[not sampled]", 3}, 2, 10, 50, "a.B.c");
+  service.Read();
+  const std::vector<Span> slowest = FindSlowest(service.selection->spans(), 10);
+  REQUIRE(slowest.size() == 1);
+  CHECK(slowest[0].duration() == 20 * kMs);
+  CHECK(service.selection->coverage().span_count == 3);
+  CHECK(FindRequests(*service.selection, service.selection->traces()[0].trace).size() == 3);
+  const std::vector<std::string> warnings =
+      WarnOfPartialOperations(service.selection->traces(), service.selection->tags());
+  REQUIRE(warnings.size() == 2);
+  CHECK(Contains(warnings[0], "no name or duration: 1;"));
+  CHECK(Contains(warnings[1], "was not recorded: 1;"));
 }
 
 TEST_CASE("arrows lead from a link's latest sender to each receiver's innermost slice") {
