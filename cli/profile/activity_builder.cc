@@ -125,6 +125,8 @@ void ProfileBuilder::AddObservations(Context& context, const SampleGroup& group,
   const Scale scale(group, notes, context.clock);
   const ThreadStates states(group, notes, context.constants);
   const bool exact = group.rule.weighing == Weighing::kDuration;
+  // A thinned sample stands for many intervals, and yet has no extent.
+  const bool has_extent = group.fields.field(SampleGroup::kExtent) != nullptr;
   absl::flat_hash_map<uint64_t, Seen> seen_by_qualifier;
   for (const RawSample& raw : group.samples) {
     const auto [entry, added] = seen_by_qualifier.try_emplace(raw.qualifier);
@@ -137,7 +139,7 @@ void ProfileBuilder::AddObservations(Context& context, const SampleGroup& group,
               .value = std::min(weight.value, kHeaviest)};
     if (weight.value == 0) continue;
     int64_t length = exact ? weight.value : weight.value - (weight.value / weight.count);
-    if (weight.count > 1 && raw.extent != 0) {
+    if (weight.count > 1 && has_extent) {
       length = jfr::ClampNanos(static_cast<double>(raw.extent) * context.clock.nanos_per_tick);
     }
     const int64_t start = context.clock.ToNanos(raw.ticks);

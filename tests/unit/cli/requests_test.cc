@@ -60,7 +60,6 @@ TEST_CASE("a usual request's time is right from thinned samples") {
   scene.chunk().AddThinning("wall", 200'000, 1000);
   scene.Explain();
   const TagFinding tag = scene.Finding("price");
-  CAPTURE(tag.usual.at(0).frame, tag.usual.at(0).time);
   REQUIRE(tag.usual.size() == 2);
   CheckPart(tag.usual[0], TimeKind::kWait, "a.Shop.askPricing", 75, 0.75);
   CHECK_THAT(Millis(tag.usual[0].time + tag.usual[1].time), Within(100, 0.05));
@@ -106,7 +105,7 @@ TEST_CASE("a span that ended on another thread is counted, and joined to no samp
 void PlayNested(TestScene& scene, uint64_t thread, int count) {
   for (int i = 0; i < count; ++i) {
     const double slow = i % 20 == 0 ? 60 : 0;
-    scene.Request(thread, "query", i * 100, 1, i % 5 == 0 ? kPricing : "");
+    scene.Request(thread, "query", i * 100, 1, i % 5 == 1 ? kPricing : "");
     scene.Request(thread, "query", (i * 100) + 3, 1 + slow, kStock);
     scene.Request(thread, "GET /", i * 100, 5 + slow);
   }

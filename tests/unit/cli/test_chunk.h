@@ -79,6 +79,7 @@ class TestChunk {
           {"eventThread", kThread, "constantPool"},
           {"linkId", kLong},
           {"outbound", kLong}}},
+        {"spanprof.SampledTag", {{"startTime", kLong}, {"tag", kString}}},
         {"spanprof.Thinning",
          {{"startTime", kLong}, {"source", kString}, {"due", kLong}, {"taken", kLong}}},
         {"spanprof.OpenSpan",
@@ -152,6 +153,10 @@ class TestChunk {
                         {"duration", Number(end - start)},
                         {"eventThread", ThreadRef(thread)},
                         {"stackTrace", StackRef(stack)}});
+  }
+
+  void AddSampledTag(const std::string& tag) {
+    AddEvent(kSampledTag, {{"startTime", Number(start_)}, {"tag", Text(tag)}});
   }
 
   void AddThinning(const std::string& source, uint64_t due, uint64_t taken) {
@@ -242,6 +247,7 @@ class TestChunk {
     kPause,
     kDelay,
     kLink,
+    kSampledTag,
     kThinning,
     kOpenSpan,
     kStuckThread,
