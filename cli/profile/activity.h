@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "cli/profile/span_store.h"
@@ -47,12 +48,6 @@ struct LockHolding {
   ThreadId holder;
 };
 
-// Chunks of one JVM that follow one another in one file.
-struct Take {
-  const Source* file;
-  Interval time;
-};
-
 // A span that was still open when its take ended, or a thread that had still not moved.
 struct Standstill {
   Interval time;  // up to that end
@@ -71,10 +66,11 @@ struct Activity {
   std::vector<Interval> gc_pauses;        // of all JVMs; in order, and never overlapping
   std::map<size_t, std::vector<Interval>> gc_pauses_by_process;  // each like that
   std::map<size_t, std::vector<Interval>> sampler_delays_by_process;
-  std::vector<Take> takes;
-  std::map<size_t, size_t> last_take_by_process;
-  std::vector<Standstill> open_spans;     // by thread, then by start
-  std::vector<Standstill> stuck_threads;  // likewise
+  // Runs of chunks of one JVM that follow one another in one file.
+  std::vector<Interval> takes;
+  std::map<std::pair<size_t, const Source*>, size_t> last_takes;  // by process and file
+  std::vector<Standstill> open_spans;                             // by thread, then by start
+  std::vector<Standstill> stuck_threads;                          // likewise
   // The longest in the recording; 0 if there is no such sampling.
   int64_t cpu_interval = 0;
   int64_t wall_interval = 0;

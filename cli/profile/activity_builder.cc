@@ -41,27 +41,25 @@ std::vector<Interval> Unite(std::vector<Interval> intervals) {
 size_t TakeOf(const jfr::Chunk& chunk, size_t process, Activity& activity) {
   constexpr int64_t kLongestBreak = 100'000'000;
   const int64_t start = chunk.header.start_nanos;
-  const auto [last, is_first] = activity.last_take_by_process.try_emplace(process);
-  if (is_first || activity.takes[last->second].file != chunk.source.get() ||
-      start - activity.takes[last->second].time.end > kLongestBreak) {
+  const auto [last, is_first] = activity.last_takes.try_emplace({process, chunk.source.get()});
+  if (is_first || start - activity.takes[last->second].end > kLongestBreak) {
     last->second = activity.takes.size();
-    activity.takes.push_back({chunk.source.get(), {start, start}});
+    activity.takes.push_back({start, start});
   }
-  activity.takes[last->second].time.end =
-      std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
+  activity.takes[last->second].end = std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
   return last->second;
 }
 
 // Leaves the last report of each that was never withdrawn. The agent would have said if it had
 // ended, so it lasts as long as its take: also if that was cut short by a kill.
-void KeepUnended(std::vector<Standstill>& reports, std::span<const Take> takes) {
+void KeepUnended(std::vector<Standstill>& reports, std::span<const Interval> takes) {
   const auto key = [](const Standstill& one) { return std::pair(one.thread, one.start_ticks); };
   std::ranges::sort(reports, {}, [&](const Standstill& one) {
     return std::tuple(key(one), !one.ended, -one.time.end, ~one.take);
   });
   reports.erase(std::ranges::unique(reports, {}, key).begin(), reports.end());
   std::erase_if(reports, [](const Standstill& one) { return one.ended || one.thread == 0; });
-  for (Standstill& one : reports) one.time.end = std::max(one.time.end, takes[one.take].time.end);
+  for (Standstill& one : reports) one.time.end = std::max(one.time.end, takes[one.take].end);
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ struct Cause : TimeSite {
   }
 
   TagId tag = 0;
-  // How much more of this time a slow request has than a normal one, on average.
+  // How much more of this time a slow request has than a normal one, on average. Hung
+  // requests and those that ended are averaged apart.
   int64_t excess = 0;
   int64_t total_excess = 0;  // over all the tag's slow requests
   int64_t normal = 0;        // what a normal request has of it, on average

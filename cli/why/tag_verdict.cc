@@ -132,7 +132,7 @@ class TagJudge {
     double named = 0;
     for (Difference& difference : differences) {
       named += difference.change();
-      AddCause(difference, tag_.ledgers.slow.count());
+      AddCause(difference, tag_.ledgers.slow.count(), slow_.count - hung_.count);
     }
     if (differences.empty()) {
       Say(Verdict::kTooFewSamples,
@@ -179,7 +179,7 @@ class TagJudge {
     const absl::flat_hash_set<std::string> doomed = DoomedFrames();
     for (Difference& part : parts) {
       if (total > gap) ScaleDifference(part, std::max(gap, 0.0) / total);
-      Cause& cause = AddCause(part, hung_.count);
+      Cause& cause = AddCause(part, hung_.count, hung_.count);
       cause.open = true;
       cause.deadlock = cause.kind == TimeKind::kLock && doomed.contains(cause.frame);
     }
@@ -200,16 +200,17 @@ class TagJudge {
     return frames;
   }
 
-  // `difference` is per request of a group of `count` among the slow ones.
-  Cause& AddCause(Difference& difference, uint64_t count) {
-    ScaleDifference(difference, static_cast<double>(count) / static_cast<double>(slow_.count));
-    const double excess = difference.change();
+  // `difference` is per request of a group of `count`, among `peers` that its excess is spread over.
+  Cause& AddCause(Difference& difference, uint64_t count, uint64_t peers) {
+    const double total = difference.change() * static_cast<double>(count);
+    const double delay = (slow_.mean() - normal_.mean()) * static_cast<double>(slow_.count);
+    ScaleDifference(difference, static_cast<double>(count) / static_cast<double>(peers));
     Cause& cause = causes_.emplace_back();
     cause.tag = tag_.tag;
-    cause.excess = jfr::ClampNanos(excess);
-    cause.total_excess = jfr::ClampNanos(excess * static_cast<double>(slow_.count));
+    cause.excess = jfr::ClampNanos(difference.change());
+    cause.total_excess = jfr::ClampNanos(total);
     cause.normal = jfr::ClampNanos(difference.time[0]);
-    cause.share = std::clamp(excess / std::max(slow_.mean() - normal_.mean(), 1.0), 0.0, 1.0);
+    cause.share = std::clamp(total / std::max(delay, 1.0), 0.0, 1.0);
     cause.requests = difference.slow_requests;
     cause.samples = static_cast<uint64_t>(std::llround(difference.samples[1]));
     TakeSite(difference, cause);

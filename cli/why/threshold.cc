@@ -74,11 +74,12 @@ double DelayOf(std::span<const DurationBin> bins, double usual) {
 // longer ones, or if they are rare, they are the noise of any machine.
 int64_t LowerFloor(std::span<const DurationBin> bins, double usual, double fence, int64_t floor) {
   constexpr double kLeastShortDelay = 250e3;
+  constexpr double kLeastInAll = 50e6;  // a few samples' worth
   const int64_t lower = jfr::ClampNanos(std::max({usual + kLeastShortDelay, usual * 3, fence}));
   const std::span<const DurationBin> delayed = Between(bins, lower, floor);
   const bool is_tail =
       CountOf(delayed) > CountOf(bins) / 200 &&
-      DelayOf(delayed, usual) > 2 * DelayOf(Between(bins, floor, jfr::kMaxNanos), usual);
+      DelayOf(delayed, usual) > std::max(kLeastInAll, 2 * DelayOf(Between(bins, floor, jfr::kMaxNanos), usual));
   return is_tail ? lower : floor;
 }
 

@@ -99,8 +99,8 @@ TEST_CASE("one hung request needs no pattern, and hides no other cause") {
   REQUIRE(causes.size() == 2);
   CHECK((causes[0].frame == "a.Bank.ask" && causes[0].kind == TimeKind::kIo && causes[0].open));
   CHECK((causes[1].frame == "a.Pay.retry" && !causes[1].open));
-  CHECK_THAT(Millis(causes[0].total_excess), Within(60'000, 0.01));
-  CHECK_THAT(Millis(causes[1].total_excess), Within(20 * 60, 0.1));
+  CHECK_THAT(Millis(causes[0].excess), Within(60'000, 0.01));
+  CHECK_THAT(Millis(causes[1].excess), Within(60, 0.1));
   CHECK_THAT(causes[0].share + causes[1].share, Within(1, 0.01));
 }
 

@@ -28,12 +28,30 @@ struct TestOpenSpan {
   bool ended = false;
 };
 
+// Who wrote a chunk, and of which JVM.
+struct TestRecorder {
+  enum Kind : uint8_t { kAgent, kOtherProfiler, kJdk };
+
+  Kind kind = kAgent;
+  std::optional<int> pid = std::nullopt;  // without it, the chunk does not describe its JVM
+  uint64_t jvm_start_millis = 0;
+  std::string command = {};
+  uint64_t first_os_id = 0;  // threads have none if this is 0
+  uint64_t ticks_per_second = 1'000'000'000;
+};
+
 // A tick is a nanosecond since 1970. Sample number N has the one frame "mN". Field order, type ids
 // and the form of tags are drawn at random, so a reader must follow the metadata.
 class TestChunk {
  public:
   TestChunk(uint64_t start, int pid, std::mt19937& random)
-      : start_(start), first_id_(2 + (random() % 5000)), pooled_tags_(random() % 2 == 0) {
+      : TestChunk(start, TestRecorder{.pid = pid}, random) {}
+
+  TestChunk(uint64_t start, const TestRecorder& recorder, std::mt19937& random)
+      : recorder_(recorder),
+        start_(start),
+        first_id_(2 + (random() % 5000)),
+        pooled_tags_(random() % 2 == 0) {
     types_ = {
         {"long", {}},
         {"java.lang.String", {}},
@@ -53,7 +71,8 @@ class TestChunk {
           {"duration", kLong},
           {"eventThread", kThread, "constantPool"},
           {"tag", kString, pooled_tags_ ? "constantPool" : ""}}},
-        {"jdk.JVMInformation", {{"pid", kLong}}},
+        {"jdk.JVMInformation",
+         {{"pid", kLong}, {"jvmStartTime", kLong}, {"javaArguments", kString}}},
         {"spanprof.TruncatedStacks", {{"startTime", kLong}, {"reason", kString}, {"count", kLong}}},
         {"jdk.ActiveSetting", {{"name", kString}, {"value", kString}}},
         {"profiler.WallClockSample",
@@ -101,7 +120,15 @@ class TestChunk {
     types_.push_back({"spanprof.Operation", traced});
     types_.push_back({"spanprof.Activation", traced});
     for (Type& type : types_) std::ranges::shuffle(type.fields, random);
-    AddEvent(kJvm, {{"pid", Number(pid)}});
+    for (Type& type : types_) {
+      if (recorder.kind != TestRecorder::kAgent && type.name.starts_with("spanprof."))
+        type.name.insert(0, "not.");
+    }
+    if (recorder.kind == TestRecorder::kJdk) types_.push_back({"jdk.GarbageCollection", {}});
+    if (!recorder.pid) return;
+    AddEvent(kJvm, {{"pid", Number(*recorder.pid)},
+                    {"jvmStartTime", Number(recorder.jvm_start_millis)},
+                    {"javaArguments", Text(recorder.command)}});
   }
 
   void AddSample(uint64_t thread, uint64_t time, uint64_t number) {
@@ -219,8 +246,9 @@ class TestChunk {
     const uint64_t checkpoint_offset = kHeaderSize + metadata.size() + events_.size();
     ByteBuffer out;
     out.Bytes({"FLR\0\0\2\0\0", 8});
-    for (const uint64_t field : {checkpoint_offset + checkpoint.size(), checkpoint_offset,
-                                 kHeaderSize, start_, duration_, start_, uint64_t{1'000'000'000}}) {
+    for (const uint64_t field :
+         {checkpoint_offset + checkpoint.size(), checkpoint_offset, kHeaderSize, start_, duration_,
+          start_, recorder_.ticks_per_second}) {
       out.BigEndian(field, 8);
     }
     return std::string(
@@ -308,10 +336,11 @@ class TestChunk {
   std::string ThreadRef(uint64_t thread) {
     if (thread == 0) return Number(0);
     const uint64_t id = virtual_prefix_ ? (2 * thread) + 1 : first_id_ + thread;
+    const uint64_t os_id = recorder_.first_os_id == 0 ? 0 : recorder_.first_os_id + thread;
     pools_[kThread][id] = Encode(
         kThread, {{"javaName", Text(virtual_prefix_.value_or("t") + std::to_string(thread))},
                   {"javaThreadId", Number(thread)},
-                  {"osThreadId", Number(virtual_prefix_ ? (uint64_t{1} << 40) + thread : 0)}});
+                  {"osThreadId", Number(virtual_prefix_ ? (uint64_t{1} << 40) + thread : os_id)}});
     return Number(id);
   }
 
@@ -386,6 +415,7 @@ class TestChunk {
     return std::string(out.view());
   }
 
+  TestRecorder recorder_;
   uint64_t start_;
   uint64_t duration_ = 1;
   uint64_t first_id_;
