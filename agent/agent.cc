@@ -21,6 +21,8 @@ std::string Summarize(const Progress& progress) {
   std::string summary =
       absl::StrCat(progress.path, " (", progress.samples, " samples, ", progress.spans, " spans");
   if (progress.dropped != 0) absl::StrAppend(&summary, ", ", progress.dropped, " dropped");
+  if (progress.earlier_files != 0)
+    absl::StrAppend(&summary, ", file ", progress.earlier_files + 1, " of the loop");
   return summary + ")";
 }
 
@@ -167,7 +169,7 @@ absl::Status Agent::Save(const Options& options, const Log& reply) {
   const absl::StatusOr<Snapshot> snapshot =
       options.action == Action::kStop ? recording_->Stop() : recording_->Dump();
   RETURN_IF_ERROR(snapshot.status());
-  Progress progress = recording_->progress();
+  Progress progress = snapshot->progress;
   if (copy.ok() && snapshot->file != nullptr) {
     RETURN_IF_ERROR(snapshot->file->CopyTo(*copy, snapshot->size));
     progress.path = *copy;

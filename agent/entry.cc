@@ -2,8 +2,11 @@
 #include <dlfcn.h>
 #include <jvmti.h>
 
+#include <string>
+
 #include "agent/agent.h"
 #include "agent/contain.h"
+#include "agent/xrun.h"
 
 namespace {
 
@@ -42,9 +45,29 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
   return Execute(vm, &spanprof::Agent::Execute, options, env);
 }
 
+jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
+  spanprof::Contain([&] {
+    spanprof::RunBeforeMain(
+        vm, [vm, text = std::string(options == nullptr ? "" : options)](JNIEnv* env) {
+          Execute(vm, &spanprof::Agent::ExecuteAtStartUp, text.c_str(), env);
+        });
+  });
+  return JNI_OK;
+}
+
 }  // namespace
 
+// The dynamic linker asks this when the JVM looks for JVM_OnLoad, which it does for -Xrun alone.
+extern "C" EntryPoint ChooseJvmOnLoad() {
+  bool refuses = false;
+  spanprof::Contain([&] { refuses = spanprof::JvmMayRefuseAgents(); });
+  return refuses ? StartBeforeMain : nullptr;
+}
+
+extern "C" [[gnu::ifunc("ChooseJvmOnLoad")]] JNIEXPORT jint JVM_OnLoad(JavaVM*, char*, void*);
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
+  spanprof::Contain([&] { spanprof::LeaveBootLibraryPath(vm); });
   if (const EntryPoint earlier = InEarlierCopy("Agent_OnLoad"))
     return earlier(vm, options, reserved);
   return Execute(vm, &spanprof::Agent::ExecuteAtStartUp, options, nullptr);

@@ -16,6 +16,11 @@ inline uint64_t ReadClockNanos(clockid_t clock) {
   return (static_cast<uint64_t>(time.tv_sec) * 1'000'000'000) + time.tv_nsec;
 }
 
+// The counter's frequency, from its measures against two kernel clocks. NTP corrects
+// CLOCK_MONOTONIC for the crystal's error, but also bends it, by up to 8% with chrony, while it
+// brings the time of day back in line. CLOCK_MONOTONIC_RAW has neither.
+uint64_t ChooseFrequency(uint64_t by_monotonic, uint64_t by_raw);
+
 // The clock of all samples and spans. It starts near 0, so that times take few bytes in the file.
 class Clock {
  public:
@@ -50,6 +55,7 @@ class Clock {
   uint64_t origin_ = 0;
   uint64_t frequency_ = 1'000'000'000;
   Reading first_{};
+  Reading first_raw_{};
 };
 
 }  // namespace spanprof

@@ -30,12 +30,32 @@ timespec ToTimespec(std::chrono::nanoseconds time) {
   return {.tv_sec = time.count() / 1'000'000'000, .tv_nsec = time.count() % 1'000'000'000};
 }
 
-}  // namespace
+// Linux ticks at most 1000 times a second. gVisor gives 1 ns for every clock.
+constexpr std::chrono::milliseconds kShortestTick{1};
+constexpr std::chrono::milliseconds kGvisorTick{10};
 
-std::chrono::nanoseconds SchedulerTick() {
+std::chrono::nanoseconds CoarseResolution() {
   timespec resolution{};
   clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
   return std::chrono::seconds(resolution.tv_sec) + std::chrono::nanoseconds(resolution.tv_nsec);
+}
+
+// Until a timer on a stepping clock expires, gVisor looks at it as often as it lacks time, even
+// while its thread sleeps. One that lacks a whole tick expires on the same tick, and costs least.
+std::chrono::nanoseconds OnAStep(std::chrono::nanoseconds expiry) {
+  if (CpuClocksAreExact()) return expiry;
+  return (expiry + kGvisorTick - std::chrono::nanoseconds(1)) / kGvisorTick * kGvisorTick;
+}
+
+}  // namespace
+
+bool CpuClocksAreExact() {
+  static const bool kExact = CoarseResolution() > kShortestTick / 2;
+  return kExact;
+}
+
+std::chrono::nanoseconds SchedulerTick() {
+  return CpuClocksAreExact() ? CoarseResolution() : kGvisorTick;
 }
 
 std::chrono::nanoseconds CpuTimeOf(pid_t tid) {
@@ -68,7 +88,7 @@ std::optional<CpuTimer> CpuTimer::Start(pid_t tid, const Setting& setting) {
   if (syscall(SYS_timer_create, CpuClockOf(tid), &event, &id) != 0) return std::nullopt;
   CpuTimer timer(id);
   const itimerspec times{.it_interval = ToTimespec(setting.interval),
-                         .it_value = ToTimespec(setting.first_expiry)};
+                         .it_value = ToTimespec(OnAStep(setting.first_expiry))};
   if (syscall(SYS_timer_settime, id, 0, &times, nullptr) != 0) return std::nullopt;
   return timer;
 }

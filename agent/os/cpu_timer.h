@@ -9,6 +9,10 @@
 
 namespace spanprof {
 
+// Under gVisor they are not: on each tick, the clocks of the threads that run then gain a whole
+// tick. So a thread may have run though its clock stands still, and its clock may well be 0.
+bool CpuClocksAreExact();
+
 // How often the kernel looks at CPU timers.
 std::chrono::nanoseconds SchedulerTick();
 

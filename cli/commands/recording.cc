@@ -11,8 +11,9 @@
 #include <thread>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/control/agent_arguments.h"
 #include "cli/control/agent_options.h"
 #include "cli/control/held_signals.h"
 #include "cli/control/remote_agent.h"
@@ -129,7 +130,7 @@ bool ExitsSoon(const JvmProcess& jvm) {
 absl::Status Run(const ControlOptions& options) {
   std::vector<std::string> command = options.command;
   if (command.empty()) return absl::InvalidArgumentError("give the command to run, after --");
-  const bool is_java = command[0] == "java" || command[0].ends_with("/java");
+  const bool is_java = IsJava(command[0]);
   const std::string_view output = options.output.empty() ? kDefaultOutput : options.output;
   std::string folder;
   if (!is_java) {
@@ -145,15 +146,13 @@ absl::Status Run(const ControlOptions& options) {
   ASSIGN_OR_RETURN(const std::string extra,
                    ExtraOptions(options.interval, options.agent_options, folder));
   ASSIGN_OR_RETURN(const std::string library, FindAgentLibrary());
-  if (absl::StrContains(library, '=')) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "a JVM cannot load ", library, ", because of the = in its path; move spanprof elsewhere"));
-  }
-  const std::string agent = absl::StrCat("-agentpath:", library, "=start", extra, file);
+  ASSIGN_OR_RETURN(const std::vector<std::string> agent,
+                   AgentArguments(command, library, absl::StrCat("start", extra, file)));
   if (is_java) {
-    command.insert(command.begin() + 1, agent);
+    command.insert(command.begin() + 1, agent.begin(), agent.end());
   } else {
-    std::string value = Quoted(agent);
+    std::string value = absl::StrJoin(
+        agent, " ", [](std::string* out, const std::string& word) { *out += Quoted(word); });
     if (const char* others = std::getenv("JAVA_TOOL_OPTIONS")) absl::StrAppend(&value, " ", others);
     setenv("JAVA_TOOL_OPTIONS", value.c_str(), 1);
   }

@@ -157,10 +157,11 @@ absl::Status JvmProcess::SendQuit() const {
         "has no attach socket, and cannot be asked to open one because it does not handle SIGQUIT, "
         "as with -Xrs; restart it without -Xrs, or under `spanprof run`");
   }
-  if (syscall(SYS_pidfd_send_signal, folder_.get(), SIGQUIT, nullptr, 0) != 0) {
-    return ErrnoError("signal JVM", absl::StrCat(pid()));
-  }
-  return absl::OkStatus();
+  if (syscall(SYS_pidfd_send_signal, folder_.get(), SIGQUIT, nullptr, 0) == 0)
+    return absl::OkStatus();
+  // gVisor lacks that call. The id was still the JVM's a moment ago.
+  if (errno == ENOSYS && status && kill(pid(), SIGQUIT) == 0) return absl::OkStatus();
+  return ErrnoError("signal JVM", absl::StrCat(pid()));
 }
 
 std::string JvmProcess::Reach(std::string_view path) const {

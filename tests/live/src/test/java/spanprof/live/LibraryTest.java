@@ -28,6 +28,7 @@ class LibraryTest {
   void exportsOnlyItsEntryPoints() throws Exception {
     String symbols =
         Command.outputOf("nm", "--dynamic", "--defined-only", "--just-symbols", Build.AGENT);
-    assertEquals(List.of("Agent_OnAttach", "Agent_OnLoad", "JNI_OnLoad"), symbols.lines().toList());
+    assertEquals(List.of("Agent_OnAttach", "Agent_OnLoad", "JNI_OnLoad", "JVM_OnLoad"),
+        symbols.lines().toList());
   }
 }

@@ -29,6 +29,22 @@ class AttachTest extends ControlTest {
     return Path.of("/tmp/.java_pid" + jvm.pid());
   }
 
+  @Test
+  void theCountsOfALoopAreThoseOfTheFileThatIsNamed() throws Exception {
+    Jvm jvm = start(Jdk.newest());
+    spanprof("start", jvm.pid(), "-o", "%n.jfr", "--options", "loop=2s").assertSuccess();
+    jvm.call("Spans.burn", "first", 100);
+    await("a second file", () -> Files.exists(folder.resolve("1.jfr")));
+    for (String action : List.of("dump", "stop")) {
+      jvm.call("Spans.burn", action, 50);
+      String message = spanprof(action, jvm.pid(), "-o", "copy.jfr").assertSuccess().stderr();
+      Profile copy = Profile.read(folder.resolve("copy.jfr"));
+      assertHas(message,
+          "copy.jfr (%d samples, %d spans, file ".formatted(
+              copy.samples().size(), copy.spans().size()));
+    }
+  }
+
   @OnEveryJdk
   void aRecordingIsDrivenFromTheUsersFolder(Jdk jdk) throws Exception {
     Jvm jvm = start(jdk);

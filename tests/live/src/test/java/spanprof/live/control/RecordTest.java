@@ -36,6 +36,12 @@ class RecordTest extends ControlTest {
     assertFalse(isRecording(jvm.pid()));
   }
 
+  @Test
+  void aPageIsLeftToReport() throws Exception {
+    spanprof("record", start(Jdk.newest()).pid(), "-o", "a.html")
+        .assertError("spanprof report app.jfr -o a.html");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"INT", "TERM", "HUP"})
   void aSignalLeavesAWholeFileAndAStoppedProfiler(String name) throws Exception {
