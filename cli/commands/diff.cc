@@ -67,8 +67,12 @@ void PrintTagChange(const TagChange& tag, Output& out) {
       out.Write(absl::StrCat(" (", DescribeMeans(cause.time), ")"));
     out.Write("\n");
     PrintCallers(cause.callers, kIndent, out);
-    if (!cause.holder_frame.empty())
-      out.Write(absl::StrCat(kIndent, "held in ", Printable(cause.holder_frame), "\n"));
+    if (cause.holder_frame.empty()) continue;
+    out.Write(absl::StrCat(kIndent, "held in ", Printable(cause.holder_frame)));
+    if (const auto inner = cause.holder.InnermostOutsideJdk();
+        inner && cause.holder.names()[*inner] != cause.holder_frame)
+      out.Write(absl::StrCat(", at ", Printable(cause.holder.names()[*inner])));
+    out.Write("\n");
   }
   out.Write(tag.causes.empty() ? "  The samples show no change beyond chance.\n\n" : "\n");
 }

@@ -34,13 +34,15 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
     if (owner > best) known.path.clear();
     best = std::max(best, owner);
     if (owner != best && owner != Owner::kLibrary) continue;
-    if (owner == best && !known.libraries.empty()) {
-      called_back_.insert(known.path.back());
-      known.libraries.clear();
-    }
     // Recursion and overloads make one step.
-    CallPath& steps = owner == best ? known.path : known.libraries;
+    CallPath& steps = owner == best ? known.path : known.libraries.back();
     if (steps.empty() || steps.back() != name) steps.push_back(name);
+    if (owner != best) continue;
+    known.libraries.resize(known.path.size());
+    known.libraries.back().clear();
+  }
+  for (size_t index = 0; index + 1 < known.path.size(); ++index) {
+    if (!known.libraries[index].empty()) called_back_.insert(known.path[index]);
   }
   graph_.Add(known.path);
 }
@@ -54,6 +56,13 @@ CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
     path.insert(path.begin(), caller);
   }
   return path;
+}
+
+std::span<const NameId> CallPaths::LibrariesAfter(const StackTable& table, StackId stack,
+                                                  size_t from_end) const {
+  const std::vector<CallPath>& libraries = paths_.at({&table, stack}).libraries;
+  if (from_end >= libraries.size()) return {};
+  return libraries[libraries.size() - 1 - from_end];
 }
 
 size_t CallPaths::GatewayLength(const CallPath& path) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -50,10 +51,10 @@ class CallPaths {
   [[nodiscard]] Owner OwnerOfPath(const StackTable& table, StackId stack) const {
     return paths_.at({&table, stack}).owner;
   }
-  // The libraries' methods that the last of the application's is in.
-  [[nodiscard]] const CallPath& LibrariesBelow(const StackTable& table, StackId stack) const {
-    return paths_.at({&table, stack}).libraries;
-  }
+  // The libraries' methods that follow a method of the application in a stack. It is the last but
+  // `from_end` of its path.
+  [[nodiscard]] std::span<const NameId> LibrariesAfter(const StackTable& table, StackId stack,
+                                                       size_t from_end) const;
   // How many of a path's first methods only hand requests to a framework, as filters do.
   [[nodiscard]] size_t GatewayLength(const CallPath& path) const;
   [[nodiscard]] const std::string& Name(NameId name) const { return names_[name]; }
@@ -62,7 +63,7 @@ class CallPaths {
  private:
   struct Known {
     CallPath path;
-    CallPath libraries;
+    std::vector<CallPath> libraries;  // after each step
     Owner owner = Owner::kNative;
     bool cut = false;
   };

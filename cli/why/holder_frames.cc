@@ -74,6 +74,21 @@ bool HolderFrames::IsHelper(MethodId method, MethodId caller, MethodId taker) co
   return shared_leaves_.contains(method) || OnlyPassesTime(table_.MethodName(method));
 }
 
+HolderFrames::Grip HolderFrames::GripOf(StackId holder, bool waits_for_lock, StackId waiter) const {
+  const MethodId taker = TakerOf(table_, waiter);
+  if (waits_for_lock && TakerOf(table_, holder) == taker) return Grip::kLetGo;
+  for (const FrameId frame : table_.stacks[holder].frames) {
+    const MethodId method = table_.frames[frame].method;
+    if (method == taker) return Grip::kInTaker;
+    const std::string_view type = table_.texts[table_.methods[method].class_name];
+    const std::string_view name = table_.texts[table_.methods[method].name];
+    if ((name == "getTask" && type.ends_with(".ThreadPoolExecutor")) ||
+        (name == "awaitWork" && type.ends_with(".ForkJoinPool")))
+      return Grip::kLetGo;
+  }
+  return Grip::kPossible;
+}
+
 MethodId HolderFrames::Find(StackId holder, StackId waiter) const {
   const MethodId taker = TakerOf(table_, waiter);
   Owner best = Owner::kNobody;

@@ -1,6 +1,7 @@
 // Which method of a holder's stack has the lock. Recordings do not say so.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,11 @@ class HolderFrames {
   // The method in which the waiter takes the lock, if the holder is in it too. Or else the holder's
   // innermost method that is no mere helper. 0 for an empty stack.
   [[nodiscard]] MethodId Find(StackId holder, StackId waiter) const;
+
+  // What a stack of a thread that was noted as the holder says of whether it still is. The note may
+  // be older than the sample, and most locks are held for less than an interval.
+  enum class Grip : uint8_t { kLetGo, kPossible, kInTaker };
+  [[nodiscard]] Grip GripOf(StackId holder, bool waits_for_lock, StackId waiter) const;
 
  private:
   [[nodiscard]] bool IsHelper(MethodId method, MethodId caller, MethodId taker) const;

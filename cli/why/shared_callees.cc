@@ -25,7 +25,8 @@ struct CallChain {
     if (owner != Owner::kApplication) return;
     own = names.size();
     gateway = paths.GatewayLength(of.path);
-    std::ranges::copy(paths.LibrariesBelow(table, of.account.stack), std::back_inserter(names));
+    std::ranges::copy(paths.LibrariesAfter(table, of.account.stack, 0), std::back_inserter(names));
+    if (gateway != 0) framework = paths.LibrariesAfter(table, of.account.stack, own - gateway);
   }
 
   [[nodiscard]] Callee CalleeAt(size_t index) const {
@@ -34,13 +35,14 @@ struct CallChain {
 
   // One method of the application is one caller, by whichever way it reaches a library. Each way
   // by which a framework does so, outside the application's handlers, is a caller of its own.
-  [[nodiscard]] bool IsCalledByFramework(size_t index) const {
-    return index > own && own == gateway;
-  }
   [[nodiscard]] CallPath CallerAt(size_t index) const {
-    if (IsCalledByFramework(index))
-      return {names.begin(), names.begin() + static_cast<long>(index)};
-    return {names[std::max<size_t>(std::min(index, own), 1) - 1]};
+    if (index > own && own == gateway) {
+      const auto way = std::span(names).first(index);
+      return {way.begin(), way.end()};
+    }
+    if (index == gateway && index < own && !framework.empty())
+      return {framework.begin(), framework.end()};
+    return {names[std::min(index, own) - 1]};
   }
 
   // The method above `index` that only one group runs, if any. A handler does not count: all
@@ -52,8 +54,9 @@ struct CallChain {
 
   const Charge* charge;
   CallPath names;
-  size_t own = 0;
-  size_t gateway = 0;
+  size_t own = 0;                     // how many are the application's
+  size_t gateway = 0;                 // see CallPaths::GatewayLength()
+  std::span<const NameId> framework;  // what the gateway calls
 };
 
 struct CallSite {

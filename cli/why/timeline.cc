@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "cli/why/blind_spots.h"
 #include "cli/why/frame_roles.h"
+#include "cli/why/holder_search.h"
 #include "cli/why/legs.h"
 #include "cli/why/stop_cost.h"
 
@@ -14,30 +16,6 @@ namespace spanprof {
 namespace {
 
 constexpr int64_t kUsualInterval = 10'000'000;
-
-// The part of a slice in [from, to). Samples at `to` count too if `closed`.
-std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
-  const int64_t last = closed || slice.samples == 0 ? to : to - 1;
-  if (slice.start >= from && slice.end <= last) return slice;
-  if (slice.end < from || slice.start > last || from > last) return std::nullopt;
-  if (slice.samples <= 1) {
-    slice.start = std::max(slice.start, from);
-    slice.end = std::min(slice.end, last);
-    if (slice.samples == 0) slice.weight = (slice.end - slice.start) * slice.stride;
-    return slice.weight > 0 ? std::optional(slice) : std::nullopt;
-  }
-  const double step = static_cast<double>(slice.end - slice.start) / (slice.samples - 1);
-  const double first = std::max(std::ceil(static_cast<double>(from - slice.start) / step), 0.0);
-  const double final =
-      std::min(std::floor(static_cast<double>(last - slice.start) / step), slice.samples - 1.0);
-  if (first > final) return std::nullopt;
-  const auto samples = static_cast<uint32_t>(final - first + 1);
-  slice.weight = slice.weight / slice.samples * samples;
-  slice.samples = samples;
-  slice.end = std::clamp<int64_t>(slice.start + std::llround(final * step), from, last);
-  slice.start = std::clamp<int64_t>(slice.start + std::llround(first * step), from, slice.end);
-  return slice;
-}
 
 // Appends the parts of `slice` that are in `bounds` but in none of `holes`, which are in order.
 void CutAround(const Slice& slice, Interval bounds, std::span<const Interval> holes,
@@ -72,6 +50,29 @@ void SortByStart(std::span<Slice> slices) {
 }
 
 }  // namespace
+
+std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
+  const int64_t last = closed || slice.samples == 0 ? to : to - 1;
+  if (slice.start >= from && slice.end <= last) return slice;
+  if (slice.end < from || slice.start > last || from > last) return std::nullopt;
+  if (slice.samples <= 1) {
+    slice.start = std::max(slice.start, from);
+    slice.end = std::min(slice.end, last);
+    if (slice.samples == 0) slice.weight = (slice.end - slice.start) * slice.stride;
+    return slice.weight > 0 ? std::optional(slice) : std::nullopt;
+  }
+  const double step = static_cast<double>(slice.end - slice.start) / (slice.samples - 1);
+  const double first = std::max(std::ceil(static_cast<double>(from - slice.start) / step), 0.0);
+  const double final =
+      std::min(std::floor(static_cast<double>(last - slice.start) / step), slice.samples - 1.0);
+  if (first > final) return std::nullopt;
+  const auto samples = static_cast<uint32_t>(final - first + 1);
+  slice.weight = slice.weight / slice.samples * samples;
+  slice.samples = samples;
+  slice.end = std::clamp<int64_t>(slice.start + std::llround(final * step), from, last);
+  slice.start = std::clamp<int64_t>(slice.start + std::llround(first * step), from, slice.end);
+  return slice;
+}
 
 std::string_view KindName(TimeKind kind) {
   constexpr std::array<std::string_view, kTimeKindCount> kNames = {
@@ -207,44 +208,9 @@ void Timeline::MeasureThinning() {
 }
 
 void Timeline::FindHolders() {
-  absl::flat_hash_map<std::pair<StackId, StackId>, MethodId> methods;
+  HolderSearch search(*this, holder_frames_);
   for (Slice& slice : slices_) {
-    if (slice.kind != TimeKind::kLock) continue;
-    FindHolder(slice);
-    const auto [entry, added] = methods.try_emplace({slice.holder_stack, slice.stack});
-    if (added) entry->second = holder_frames_.Find(slice.holder_stack, slice.stack);
-    slice.holder_method = entry->second;
-  }
-}
-
-// The thread that held the lock for most of the wait, and what it mostly did meanwhile.
-void Timeline::FindHolder(Slice& wait) const {
-  const std::vector<LockHolding>& all = profile_.activity.holdings;
-  const auto key = [](const LockHolding& one) { return std::pair(one.waiter, one.time); };
-  // A sampled wait began up to an interval before its sample, and the holder is noted a bit later.
-  const int64_t slack = wait.samples == 0 ? 0 : interval_ / 2;
-  const Interval bounds{wait.start - slack, wait.end + slack};
-  const auto begin = std::ranges::lower_bound(all, std::pair(wait.thread, bounds.start), {}, key);
-  const auto end = std::ranges::upper_bound(all, std::pair(wait.thread, bounds.end), {}, key);
-  Interval longest{0, -1};
-  for (auto holding = begin; holding != end; ++holding) {
-    const Interval held{holding->time, holding + 1 == end ? bounds.end : holding[1].time};
-    if (held.end - held.start <= longest.end - longest.start) continue;
-    longest = held;
-    wait.holder = holding->holder;
-  }
-  if (wait.holder == 0) return;
-  absl::flat_hash_map<StackId, int64_t> weights;
-  int64_t heaviest = 0;
-  // The holder's sample of the same tick may precede the note.
-  longest.start = std::max(longest.start - (interval_ / 2), wait.start - slack);
-  for (const Slice& slice : Near(wait.holder, longest.start, longest.end)) {
-    const auto part = Cut(slice, longest.start, longest.end, true);
-    if (!part || slice.kind == TimeKind::kRunnable) continue;
-    if (const int64_t weight = weights[slice.stack] += part->weight; weight > heaviest) {
-      heaviest = weight;
-      wait.holder_stack = slice.stack;
-    }
+    if (slice.kind == TimeKind::kLock) search.FindFor(slice);
   }
 }
 
@@ -262,8 +228,8 @@ void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
   const size_t first = out.size();
   const std::span<const Slice> near = Near(span.thread, span.start, span.end);
   std::vector<Interval> holes;
-  if (const auto found = stops_.find(profile_.threads.ProcessOf(span.thread));
-      found != stops_.end()) {
+  const size_t process = profile_.threads.ProcessOf(span.thread);
+  if (const auto found = stops_.find(process); found != stops_.end()) {
     const std::vector<Stop>& stops = found->second;
     auto stop = std::ranges::upper_bound(stops, span.start, {},
                                          [](const Stop& one) { return one.time.end; });
@@ -292,6 +258,12 @@ void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
   }
   for (const Slice& slice : near) CutAround(slice, {span.start, span.end}, holes, out);
   SortByStart(std::span(out).subspan(first));
+  const auto& delays = profile_.activity.sampler_delays_by_process;
+  if (const auto found = delays.find(process); found != delays.end()) {
+    std::ranges::copy(FillBlindSpots(span, std::span(out).subspan(first), found->second, interval_),
+                      std::back_inserter(out));
+    SortByStart(std::span(out).subspan(first));
+  }
 }
 
 }  // namespace spanprof

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -54,6 +55,9 @@ struct Slice {
   bool stopped = false;  // by the JVM, and in no blocking call
 };
 
+// The part of a slice in [from, to). Samples at `to` count too if `closed`.
+std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed);
+
 // Safe to use from several threads.
 class Timeline {
  public:
@@ -68,6 +72,8 @@ class Timeline {
 
   // By thread, then by start; in spans or not. Stops are not taken out of these.
   [[nodiscard]] std::span<const Slice> slices() const { return slices_; }
+  // From the first that reaches `from` to the last that starts by `to`.
+  [[nodiscard]] std::span<const Slice> Near(ThreadId thread, int64_t from, int64_t to) const;
   // In order, and never overlapping.
   [[nodiscard]] std::span<const Interval> pauses() const { return profile_.activity.gc_pauses; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
@@ -84,13 +90,10 @@ class Timeline {
   }
 
  private:
-  // From the first that reaches `from` to the last that starts by `to`.
-  [[nodiscard]] std::span<const Slice> Near(ThreadId thread, int64_t from, int64_t to) const;
   void AppendOfThread(const Span& span, std::vector<Slice>& out) const;
   void AddThread(std::span<const Slice> slices);
   void Index();
   void FindHolders();
-  void FindHolder(Slice& wait) const;
   void MeasureThinning();
 
   const Profile& profile_;
