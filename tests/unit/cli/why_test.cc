@@ -8,46 +8,12 @@
 #include "cli/why/changes.h"
 #include "cli/why/explain.h"
 #include "cli/why/take_apart.h"
-#include "tests/unit/cli/test_service.h"
+#include "tests/unit/cli/test_causes.h"
 
 namespace spanprof {
 namespace {
 
 using enum TimeKind;
-
-const std::string kHandler = "java.lang.Thread.run a.Web$$Lambda.run a.Web.handle ";
-const std::string kUsualWork = kHandler + "a.Web.render a.Util.hash";
-const std::string kNap = kHandler + "a.Pay.retry java.lang.Thread.sleep";
-
-// One request in `every` also does `rare`.
-void Play(TestService& service, int requests, int every, const std::function<void()>& rare) {
-  for (int i = 0; i < requests; ++i) {
-    service.Request("GET /", [&] {
-      service.Compute(2, kUsualWork);
-      if (i % every == every - 1) rare();
-    });
-  }
-}
-
-Explanation ExplainPlay(TestService& service, const FilterOptions& options = {}) {
-  service.Read(options);
-  return Explain(*service.selection, *service.timeline);
-}
-
-bool IsAbout(auto nanos, double millis) {
-  return std::abs((static_cast<double>(nanos) / kMs) - millis) <= std::abs(millis) / 10;
-}
-
-Cause OnlyCause(const Explanation& explanation, TimeKind kind, const std::string& frame,
-                double millis) {
-  REQUIRE(explanation.causes.size() == 1);
-  const Cause& cause = explanation.causes[0];
-  CHECK(KindName(cause.kind) == KindName(kind));
-  CHECK(cause.frame == frame);
-  CAPTURE(cause.excess);
-  CHECK(IsAbout(cause.excess, millis));
-  return cause;
-}
 
 bool HasNote(const Explanation& explanation, std::string_view part) {
   return std::ranges::any_of(explanation.notes, [&](const std::string& note) {
@@ -378,17 +344,13 @@ TEST_CASE("diff compares time per request, however many requests there are") {
   TestService again(17);
   Play(again, 1000, 50, [&] { again.Sleep(50, kNap); });
   for (TestService* service : {&before, &after, &again}) service->Read();
-  const auto diff = [](const TestService& left, const TestService& right) {
-    return FindChanges({{{*left.selection, *left.timeline}, {*right.selection, *right.timeline}}})
-        .tags.at(0);
-  };
-  const TagChange worse = diff(before, after);
+  const TagChange worse = DiffPlays(before, after);
   CHECK(IsAbout(worse.change(), 4));
   REQUIRE(worse.causes.size() == 1);
   CHECK(worse.causes[0].frame == "a.Pay.retry");
   CHECK(IsAbout(worse.causes[0].change(), 4));
-  CHECK(IsAbout(diff(after, before).causes.at(0).change(), -4));
-  CHECK(diff(before, again).causes.empty());
+  CHECK(IsAbout(DiffPlays(after, before).causes.at(0).change(), -4));
+  CHECK(DiffPlays(before, again).causes.empty());
 }
 
 }  // namespace

@@ -1,0 +1,162 @@
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tests/unit/cli/test_causes.h"
+
+namespace spanprof {
+namespace {
+
+const std::string kFluke = kHandler + "a.Dns.look java.net.InetAddress.lookup";
+
+TEST_CASE("one long wait is no pattern, however many samples it has") {
+  for (const int requests : {3, 30, 1000}) {
+    TestService before(1);
+    Play(before, 1000, 1, [] {});
+    TestService after(2);
+    Play(after, requests - 1, 1, [] {});
+    after.Request("GET /", [&] { after.Sleep(5000, kFluke); });
+    before.Read();
+    after.Read();
+    CAPTURE(requests);
+    CHECK(Summary(DiffPlays(before, after).causes).empty());
+  }
+}
+
+TEST_CASE("one long wait neither is a cause nor hides that of the other slow requests") {
+  for (const std::string& stack : {kFluke, kNap}) {
+    TestService service(3);
+    service.Request("GET /", [&] { service.Sleep(60'000, stack); });
+    Play(service, 1000, 50, [&] { service.Sleep(50, kNap); });
+    CHECK(Summary(ExplainPlay(service).causes) == "wait a.Pay.retry");
+  }
+}
+
+TEST_CASE("long waits of uneven length differ by chance between recordings") {
+  int false_alarms = 0;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    std::array<TestService, 2> services = {TestService(seed), TestService(seed + 100)};
+    for (TestService& service : services) {
+      std::lognormal_distribution<double> delay(5, 1.2);
+      Play(service, 60, 1, [&] { service.Sleep(delay(service.random), kNap); });
+      service.Read();
+    }
+    false_alarms += DiffPlays(services[0], services[1]).causes.empty() ? 0 : 1;
+  }
+  CHECK(false_alarms == 0);
+}
+
+TEST_CASE("a few requests that agree are evidence") {
+  TestService service(4);
+  Play(service, 12, 4, [&] { service.Sleep(500, kNap); });
+  OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 500);
+}
+
+TEST_CASE("a cause of many slow requests is not averaged away by a far larger one") {
+  TestService service(5);
+  int hit = 0;
+  Play(service, 2000, 20, [&] {
+    ++hit % 2 == 0 ? service.Sleep(50, kNap) : service.Sleep(5000, kFluke);
+  });
+  CHECK(Summary(ExplainPlay(service).causes) == "io a.Dns.look, wait a.Pay.retry");
+}
+
+TEST_CASE("the stack shown is that of most requests") {
+  const std::string cause = kHandler + "a.Pay.retry ";
+  TestService service(6);
+  int hit = 0;
+  Play(service, 3000, 30, [&] {
+    // The common way is split over leaves, and the rare one has more time.
+    if (++hit % 10 == 0) {
+      service.Sleep(900, cause + "org.apache.Dns.look java.lang.Thread.sleep");
+    } else {
+      service.Sleep(50, absl::StrCat(cause, "org.apache.Http.call java.lang.Thread.sleep", hit % 4));
+    }
+  });
+  const Explanation explanation = ExplainPlay(service);
+  REQUIRE(Summary(explanation.causes) == "wait a.Pay.retry");
+  CHECK(explanation.causes[0].stack.names().at(1) == "org.apache.Http.call");
+}
+
+TEST_CASE("the stack shown is where the time was added, and not where most of it is") {
+  const auto play = [](TestService& service, double added) {
+    Play(service, 1000, 1, [&] {
+      service.Sleep(30, kHandler + "a.Db.ask org.h2.Query.run java.lang.Thread.sleep");
+      service.Sleep(added, kHandler + "a.Db.ask org.h2.Pool.open java.lang.Thread.sleep");
+    });
+    service.Read();
+  };
+  TestService before(7);
+  play(before, 1);
+  TestService after(8);
+  play(after, 11);
+  CHECK(DiffPlays(before, after).causes.at(0).stack.names().at(1) == "org.h2.Pool.open");
+}
+
+TEST_CASE("a holder is named by the method that has the lock, and not by its helpers") {
+  const std::string sleep = " java.lang.Thread.sleep";
+  const std::vector<std::pair<std::string, std::string>> holders = {
+      {"a.Job.run a.Job.restock" + sleep, "a.Job.restock"},
+      {"a.Job.run a.Job.restock a.Util.sleepQuietly" + sleep, "a.Job.restock"},
+      {"a.Job.run a.Job.restock a.Job.nap org.apache.Threads.sleep" + sleep, "a.Job.restock"},
+      // Requests use it too.
+      {"a.Job.run a.Job.restock a.Util.hash", "a.Job.restock"},
+      {"a.Job.run a.Stock.take a.Stock.load a.Disk.read" + sleep, "a.Stock.take"},
+      {"a.Job.run a.Stock.pauseSales" + sleep, "a.Stock.pauseSales"}};
+  for (const auto& [holder, named] : holders) {
+    TestService service(9);
+    Play(service, 500, 25, [&] { service.WaitForLock(33, kHandler + "a.Stock.take", 7, holder); });
+    CHECK(OnlyCause(ExplainPlay(service), TimeKind::kLock, "a.Stock.take", 33).holder_frame == named);
+  }
+}
+
+TEST_CASE("a holder's stack is not that of one who has gone back to its pool") {
+  TestService service(10);
+  uint64_t hit = 0;
+  Play(service, 3000, 25, [&] {
+    ++hit;
+    service.WaitForLock(33, kHandler + "a.Stock.take", 2 + hit,
+                        hit % 3 == 0 ? kHandler + "a.Stock.take java.io.File.write"
+                                     : "java.util.concurrent.ThreadPoolExecutor.getTask");
+  });
+  const Cause cause = OnlyCause(ExplainPlay(service), TimeKind::kLock, "a.Stock.take", 33);
+  CHECK(cause.holder.names().at(0) == "java.io.File.write");
+}
+
+TEST_CASE("time that has samples is never unexplained") {
+  SECTION("in stacks with no root in common") {
+    TestService service(11);
+    Play(service, 2000, 20, [&] {
+      for (int part = 0; part < 4; ++part) {
+        service.Compute(20, absl::StrCat("[truncated] org.apache.Part", service.random() % 60, ".run"));
+      }
+    });
+    OnlyCause(ExplainPlay(service), TimeKind::kCpu, "[many_methods]", 80);
+  }
+  SECTION("in too few requests") {
+    TestService service(12);
+    int hit = 0;
+    Play(service, 400, 100, [&] {
+      const std::array states = {"STATE_SLEEPING", "STATE_BLOCKED", "STATE_STOPPED",
+                                 "STATE_WAITING_FOR_CPU"};
+      service.Spend(40, states.at(hit++), kNap);
+    });
+    CHECK(Summary(ExplainPlay(service).causes).empty());
+  }
+}
+
+TEST_CASE("what a late sampler missed of a wait for a CPU is part of that wait") {
+  TestService service(13);
+  const auto go_unseen = [&] {
+    service.chunk.AddSamplerDelay(service.now, service.now + (60 * kMs));
+    for (int tick = 0; tick < 6; ++tick, service.now += 10 * kMs)
+      service.chunk.AddCpuSample(9, service.now, "a.Job.run");
+  };
+  Play(service, 1000, 20, [&] {
+    go_unseen();
+    service.Spend(10, "STATE_WAITING_FOR_CPU", "[waiting_for_cpu]");
+    go_unseen();
+  });
+  OnlyCause(ExplainPlay(service), TimeKind::kRunnable, "[waiting_for_cpu]", 130);
+}
+
+}  // namespace
+}  // namespace spanprof
