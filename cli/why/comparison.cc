@@ -88,6 +88,8 @@ class Comparison {
     for (Charge& charge : charges_) {
       const CallPath& path = charge.path;
       while (charge.depth < path.size() && common_.contains(path[charge.depth])) ++charge.depth;
+      // Without any sample of typical requests, all that is known of a wait is who makes it.
+      if (common_.empty() && charge.account.kind != TimeKind::kCpu) charge.depth = path.size();
       charge.novel = charge.depth < path.size() && !common_.empty();
       if (!path.empty() && charge.depth == path.size()) {
         --charge.depth;
@@ -136,6 +138,8 @@ class Comparison {
   [[nodiscard]] NameId SkipDispatchers(Charges charges) const {
     const CallGraph& graph = paths_.graph();
     const Charge& first = *charges[0];
+    const size_t gateway = paths_.GatewayLength(first.path);
+    const size_t handler = gateway == 0 ? first.path.size() : gateway;
     size_t steps = 0;
     for (; first.depth + steps + 1 < first.path.size(); ++steps) {
       const NameId name = first.path[first.depth + steps];
@@ -151,9 +155,9 @@ class Comparison {
       if (all_go_on && rolled_up) continue;
       // Normal requests mostly take the same lock, only without waiting.
       const bool dispatches = first.account.kind == TimeKind::kLock ||
-                              graph.HasSeveralCallees(name) ||
+                              graph.HasSeveralCallees(name) || first.depth + steps == handler ||
                               absl::StrContains(paths_.Name(name), ".lambda$");
-      if (!all_go_on || common_.contains(next) || graph.HasSeveralCallers(next) ||
+      if (!all_go_on || common_.contains(next) || IsHelper(next) ||
           (is_leaf && !dispatches))
         break;
     }

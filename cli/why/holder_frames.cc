@@ -1,10 +1,10 @@
 #include "cli/why/holder_frames.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
-#include <array>
 #include <vector>
 
-#include "absl/strings/ascii.h"
 #include "cli/why/frame_roles.h"
 
 namespace spanprof {
@@ -24,12 +24,11 @@ std::vector<MethodId> MethodsOwnedBy(const StackTable& table, StackId stack, Own
 }  // namespace
 
 bool OnlyPassesTime(std::string_view method_name) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"sleep", "nap", "pause", "delay", "doze", "snooze", "park", "spin", "busy", "burn"});
-  const std::string_view name = method_name.substr(method_name.rfind('.') + 1);
-  const auto* const word_end = std::ranges::find_if_not(name, absl::ascii_islower);
-  return std::ranges::count(kWords, std::string_view(name.begin(), word_end)) != 0 ||
-         name.ends_with("Sleep");
+  static const RE2 names(
+      "(?i)(do|safe|quiet|unchecked|uninterruptible)?(sleep|nap|pause|delay|snooze|park|spin|busy)"
+      "(for|until|wait|loop|quietly|safely|unchecked|uninterruptibly)?"
+      "(ms|millis|micros|nanos|seconds)?");
+  return RE2::FullMatch(std::string(method_name.substr(method_name.rfind('.') + 1)), names);
 }
 
 MethodId TakerOf(const StackTable& table, StackId waiter) {

@@ -100,7 +100,8 @@ TEST_CASE("a holder is named by the method that has the lock, and not by its hel
       // Requests use it too.
       {"a.Job.run a.Job.restock a.Util.hash", "a.Job.restock"},
       {"a.Job.run a.Stock.take a.Stock.load a.Disk.read" + sleep, "a.Stock.take"},
-      {"a.Job.run a.Stock.pauseSales" + sleep, "a.Stock.pauseSales"}};
+      {"a.Job.run a.Stock.pause" + sleep, "a.Stock.pause"},
+      {"a.Job.run a.Job.pauseSales" + sleep, "a.Job.pauseSales"}};
   for (const auto& [holder, named] : holders) {
     TestService service(9);
     Play(service, 500, 25, [&] { service.WaitForLock(33, kHandler + "a.Stock.take", 7, holder); });

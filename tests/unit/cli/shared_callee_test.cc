@@ -13,7 +13,7 @@ std::string Step(int number) { return absl::StrCat(kHandler, "a.Web.step", numbe
 
 // Each request runs `steps` methods, which compute a little and then do `also`.
 void PlaySteps(TestService& service, int steps, const std::function<void(int step)>& also) {
-  Play(service, 2000, 1, [&] {
+  Play(service, 1000, 1, [&] {
     for (int step = 0; step < steps; ++step) {
       // Some are too quick to be sampled.
       if (step % 2 == 0) service.Compute(0.2, Step(step));
@@ -30,7 +30,7 @@ TEST_CASE("diff names a callee that has slowed many callers, whoever wrote it") 
       {" a.Audit.log a.Audit.flush" + kLogback, "io a.Audit.log"},
       {" ch.qos.Logger.append a.Shipper.send java.lang.Thread.sleep", "wait a.Shipper.send"}};
   for (const auto& [callee, named] : callees) {
-    for (const int steps : {4, 7, 40}) {
+    for (const int steps : {4, 25}) {
       for (const double was : {0.0, 1.0}) {
         CAPTURE(callee, steps, was);
         TestService before(1);

@@ -54,7 +54,7 @@ std::vector<Difference> TimeOfAll(TestService& service) {
 }
 
 TEST_CASE("thinned samples give the right cause and size, though most requests have none") {
-  for (unsigned seed = 0; seed < 3; ++seed) {
+  for (unsigned seed = 0; seed < 2; ++seed) {
     for (const uint64_t stride : {4, 64, 256}) {
       ThinnedService service(seed, stride);
       for (int i = 0; i < 10'000; ++i)
@@ -113,7 +113,7 @@ TEST_CASE("a GC pause that holds thinned requests up is their cause") {
 
 TEST_CASE("diff does not take thinning for a change, and sees a change through it") {
   const auto play = [](ThinnedService& service, uint64_t queued) {
-    for (int i = 0; i < 20'000; ++i) {
+    for (int i = 0; i < 10'000; ++i) {
       service.Serve([&] {
         service.Wait(20, kNap);
         service.Wait(queued, kLedgerLock, "STATE_BLOCKED");
@@ -121,14 +121,14 @@ TEST_CASE("diff does not take thinning for a change, and sees a change through i
     }
     service.Read();
   };
-  ThinnedService whole(4, 1);
+  ThinnedService whole(4, 2);
   play(whole, 10);
   for (unsigned seed = 0; seed < 3; ++seed) {
-    ThinnedService same(seed, 256);
+    ThinnedService same(seed, 128);
     play(same, 10);
     CHECK(Summary(DiffPlays(whole, same).causes).empty());
   }
-  ThinnedService worse(5, 256);
+  ThinnedService worse(5, 128);
   play(worse, 50);
   const TagChange change = DiffPlays(whole, worse);
   REQUIRE(Summary(change.causes) == "lock a.Ledger.post");

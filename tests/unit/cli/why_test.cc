@@ -78,7 +78,7 @@ TEST_CASE("the excerpt of a stack says what a library waited for, and skips a fr
                           "org.hibernate.Session.open com.zaxxer.Pool.get com.zaxxer.Bag.borrow "
                           "java.util.Queue.poll java.util.Queue.await sun.misc.Unsafe.park");
   });
-  const Cause cause = OnlyCause(ExplainPlay(service), kWait, "a.Api.list", 50);
+  const Cause cause = OnlyCause(ExplainPlay(service), kWait, "a.Db.ask", 50);
   std::vector<std::string> excerpt;
   for (const size_t index : cause.stack.Excerpt("a.Db.ask"))
     excerpt.push_back(cause.stack.names()[index]);
