@@ -157,9 +157,7 @@ class Comparison {
       const bool dispatches = first.account.kind == TimeKind::kLock ||
                               graph.HasSeveralCallees(name) || first.depth + steps == handler ||
                               absl::StrContains(paths_.Name(name), ".lambda$");
-      if (!all_go_on || common_.contains(next) || IsHelper(next) ||
-          (is_leaf && !dispatches))
-        break;
+      if (!all_go_on || common_.contains(next) || IsHelper(next) || (is_leaf && !dispatches)) break;
     }
     return first.path[first.depth + steps];
   }

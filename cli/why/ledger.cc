@@ -126,6 +126,25 @@ void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
     if (account.thinned || !account.exact)
       ScaleEntry(entry, account.thinned ? fitted / thinned : scale);
   }
+  MakeUpForStarvation();
+}
+
+// Where threads mostly wait for a CPU, so does the sampler, and it misses part of every wait.
+void Ledger::MakeUpForStarvation() {
+  const auto is_sampled_wait = [](const Account& account) {
+    return !account.exact && account.kind != TimeKind::kCpu;
+  };
+  double waits = 0;
+  double starved = 0;
+  for (const auto& [account, entry] : entries_) {
+    waits += is_sampled_wait(account) ? entry.time : 0;
+    starved += !account.exact && account.kind == TimeKind::kRunnable ? entry.time : 0;
+  }
+  const double missing = Unaccounted() * requests_;
+  if (missing <= 0 || missing > starved || starved < waits / 2) return;
+  for (auto& [account, entry] : entries_) {
+    if (is_sampled_wait(account)) ScaleEntry(entry, 1 + (missing / waits));
+  }
 }
 
 double Ledger::Unaccounted() const {

@@ -78,6 +78,7 @@ class Ledger {
 
  private:
   double BoundStops(double unstopped);
+  void MakeUpForStarvation();
 
   uint64_t count_ = 0;
   double requests_ = 0;

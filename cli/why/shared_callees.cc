@@ -220,10 +220,14 @@ NameId SharedCalleeOf(const Charge& charge, const Callees& callees, const Eviden
                       const CallPaths& paths) {
   if (callees.empty()) return 0;
   const CallChain chain(charge, evidence, paths);
+  NameId found = 0;
   for (size_t index = 1; index < chain.names.size(); ++index) {
-    if (callees.contains(chain.CalleeAt(index))) return chain.names[index];
+    if (!callees.contains(chain.CalleeAt(index))) continue;
+    // Of two entrances to a library, the inner one has the other's callers too.
+    found = chain.names[index];
+    if (index < chain.own) break;
   }
-  return 0;
+  return found;
 }
 
 std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& evidence,

@@ -57,6 +57,9 @@
             <goals>
               <goal>copy-dependencies</goal>
             </goals>
+            <configuration>
+              <excludeScope>system</excludeScope>
+            </configuration>
           </execution>
         </executions>
       </plugin>

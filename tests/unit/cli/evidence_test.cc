@@ -53,9 +53,8 @@ TEST_CASE("a few requests that agree are evidence") {
 TEST_CASE("a cause of many slow requests is not averaged away by a far larger one") {
   TestService service(5);
   int hit = 0;
-  Play(service, 2000, 20, [&] {
-    ++hit % 2 == 0 ? service.Sleep(50, kNap) : service.Sleep(5000, kFluke);
-  });
+  Play(service, 2000, 20,
+       [&] { ++hit % 2 == 0 ? service.Sleep(50, kNap) : service.Sleep(5000, kFluke); });
   CHECK(Summary(ExplainPlay(service).causes) == "io a.Dns.look, wait a.Pay.retry");
 }
 
@@ -68,7 +67,8 @@ TEST_CASE("the stack shown is that of most requests") {
     if (++hit % 10 == 0) {
       service.Sleep(900, cause + "org.apache.Dns.look java.lang.Thread.sleep");
     } else {
-      service.Sleep(50, absl::StrCat(cause, "org.apache.Http.call java.lang.Thread.sleep", hit % 4));
+      service.Sleep(50,
+                    absl::StrCat(cause, "org.apache.Http.call java.lang.Thread.sleep", hit % 4));
     }
   });
   const Explanation explanation = ExplainPlay(service);
@@ -105,7 +105,8 @@ TEST_CASE("a holder is named by the method that has the lock, and not by its hel
   for (const auto& [holder, named] : holders) {
     TestService service(9);
     Play(service, 500, 25, [&] { service.WaitForLock(33, kHandler + "a.Stock.take", 7, holder); });
-    CHECK(OnlyCause(ExplainPlay(service), TimeKind::kLock, "a.Stock.take", 33).holder_frame == named);
+    CHECK(OnlyCause(ExplainPlay(service), TimeKind::kLock, "a.Stock.take", 33).holder_frame ==
+          named);
   }
 }
 
@@ -127,7 +128,8 @@ TEST_CASE("time that has samples is never unexplained") {
     TestService service(11);
     Play(service, 2000, 20, [&] {
       for (int part = 0; part < 4; ++part) {
-        service.Compute(20, absl::StrCat("[truncated] org.apache.Part", service.random() % 60, ".run"));
+        service.Compute(20,
+                        absl::StrCat("[truncated] org.apache.Part", service.random() % 60, ".run"));
       }
     });
     OnlyCause(ExplainPlay(service), TimeKind::kCpu, "[many_methods]", 80);
@@ -142,6 +144,15 @@ TEST_CASE("time that has samples is never unexplained") {
     });
     CHECK(Summary(ExplainPlay(service).causes).empty());
   }
+}
+
+TEST_CASE("a sampler that starves with the requests leaves none of their time unexplained") {
+  TestService service(15);
+  Play(service, 1000, 10, [&] {
+    service.Spend(100, "STATE_WAITING_FOR_CPU", "[waiting_for_cpu]");
+    service.now += 45 * kMs;
+  });
+  OnlyCause(ExplainPlay(service), TimeKind::kRunnable, "[waiting_for_cpu]", 145);
 }
 
 TEST_CASE("what a late sampler missed of a wait for a CPU is part of that wait") {

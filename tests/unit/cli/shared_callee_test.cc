@@ -117,7 +117,8 @@ TEST_CASE("a few queries that got slower are not put down to the driver that ser
   TestService before(9);
   PlaySteps(before, 8, [&](int step) { before.Sleep(1, Step(step) + kJdbc); });
   TestService after(10);
-  PlaySteps(after, 8, [&](int step) { after.Sleep(step < 3 ? 9 - (2 * step) : 1, Step(step) + kJdbc); });
+  PlaySteps(after, 8,
+            [&](int step) { after.Sleep(step < 3 ? 9 - (2 * step) : 1, Step(step) + kJdbc); });
   CHECK(Summary(DiffPlays(before, after).causes) ==
         "io a.Web.step0, io a.Web.step1, io a.Web.step2");
 }
@@ -137,8 +138,8 @@ TEST_CASE("a wrapper that runs other code for each caller is no shared callee") 
   int hit = 0;
   Play(service, 3000, 20, [&] {
     const int step = ++hit % 5;
-    service.Sleep(60, absl::StrCat(Step(step), " a.Retry.run org.apache.Proxy.invoke a.Job.do", step,
-                                   " java.lang.Thread.sleep"));
+    service.Sleep(60, absl::StrCat(Step(step), " a.Retry.run org.apache.Proxy.invoke a.Job.do",
+                                   step, " java.lang.Thread.sleep"));
   });
   CHECK(ExplainPlay(service).causes.size() == 5);
 }

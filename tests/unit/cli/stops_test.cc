@@ -57,7 +57,8 @@ TEST_CASE("a late sampler is no frozen process if requests ended meanwhile") {
 
 TEST_CASE("a page fault is a wait for a file") {
   TestService service(3);
-  Play(service, 1000, 50, [&] { service.Spend(40, "STATE_PAGE_FAULT", kHandler + "a.Index.scan"); });
+  Play(service, 1000, 50,
+       [&] { service.Spend(40, "STATE_PAGE_FAULT", kHandler + "a.Index.scan"); });
   OnlyCause(ExplainPlay(service), TimeKind::kIo, "a.Index.scan", 40);
 }
 

@@ -35,7 +35,7 @@ bool IsAbout(auto nanos, double millis) {
 }
 
 inline Cause OnlyCause(const Explanation& explanation, TimeKind kind, const std::string& frame,
-                double millis) {
+                       double millis) {
   REQUIRE(explanation.causes.size() == 1);
   const Cause& cause = explanation.causes[0];
   CHECK(KindName(cause.kind) == KindName(kind));

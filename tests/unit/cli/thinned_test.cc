@@ -95,7 +95,9 @@ TEST_CASE("a GC pause that thinned requests sleep through is not their time") {
 
 TEST_CASE("a GC pause that holds thinned requests up is their cause") {
   ThinnedService service(3, 64);
-  const auto pause_at = [](uint64_t time) { return time / (1000 * kMs) * (1000 * kMs) + (900 * kMs); };
+  const auto pause_at = [](uint64_t time) {
+    return time / (1000 * kMs) * (1000 * kMs) + (900 * kMs);
+  };
   for (uint64_t second = 0; second < 11; ++second)
     service.chunk.AddGcPause(pause_at(second * 1000 * kMs), (second + 1) * 1000 * kMs);
   for (int i = 0; i < 20'000; ++i) {
