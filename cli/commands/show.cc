@@ -128,7 +128,9 @@ void PrintAnatomy(const Anatomy& anatomy, const Timeline& timeline, Output& out)
       span.traced() ? " in trace " + profile.spans->traces()[span.operation].trace.Text()
                     : " on thread " + Printable(profile.threads[span.thread].name);
   out.Write(Printable(profile.spans->tags.Name(span.tag)), Style::kBold);
-  out.Write(absl::StrCat(" took ", FormatDuration(span.duration()), where, ", from ",
+  const bool timed = !span.traced() || profile.spans->traces()[span.operation].whole;
+  out.Write(absl::StrCat(timed ? " took " : " took an unknown time; its activations lie within ",
+                         FormatDuration(span.duration()), where, ", from ",
                          FormatLocalTime(span.start), "\n\n"));
   PrintKinds(anatomy, out);
   if (span.traced()) PrintOperations(span, profile, out);
@@ -162,6 +164,12 @@ absl::StatusOr<std::vector<Span>> FindInTrace(const TraceQuery& query, const Sel
   std::vector<Span> requests = FindRequests(selection, trace);
   if (requests.empty())
     return absl::NotFoundError("the filters leave no operation of trace " + trace.Text());
+  if (std::ranges::any_of(
+          requests, [&](const Span& one) { return !selection.traces()[one.operation].whole; })) {
+    notes.emplace_back(
+        "The duration of a partial operation is unknown. What is shown runs from its first "
+        "activation to its last, which can be much shorter or longer.");
+  }
   if (requests.size() > 1) {
     notes.push_back(absl::StrCat("The trace has ", FormatCount(requests.size()),
                                  " separate requests here; --rank N takes the Nth slowest."));

@@ -143,6 +143,10 @@ std::vector<Span> LegsOf(const Span& request, const Timeline& timeline) {
   return std::move(claims).Finish();
 }
 
+bool IsFollowed(const Span& request, const Timeline& timeline) {
+  return timeline.profile().spans->traces()[request.operation].followed;
+}
+
 Slice InactiveSlice(const Span& leg) {
   return {
       .start = leg.start, .end = leg.end, .weight = leg.duration(), .kind = TimeKind::kInactive};

@@ -19,6 +19,9 @@ std::vector<Span> StretchesOf(const Span& request, const Traces& traces);
 // 3. Another thread that waits. The stretch that began last goes first, as the one waited for.
 std::vector<Span> LegsOf(const Span& request, const Timeline& timeline);
 
+// Whether a traced request was idle in its legs on no thread. If not, they are unexplained.
+bool IsFollowed(const Span& request, const Timeline& timeline);
+
 // The time of a leg on no thread.
 Slice InactiveSlice(const Span& leg);
 

@@ -73,8 +73,9 @@ std::vector<Slice> LayOut(const Span& span, const Timeline& timeline) {
   if (!span.traced()) return LayOutThread(span, timeline);
   std::vector<Slice> pieces;
   for (const Span& leg : LegsOf(span, timeline)) {
-    const std::vector<Slice> part =
-        leg.thread == 0 ? std::vector{InactiveSlice(leg)} : LayOutThread(leg, timeline);
+    const std::vector<Slice> part = leg.thread == 0 && IsFollowed(span, timeline)
+                                        ? std::vector{InactiveSlice(leg)}
+                                        : LayOutThread(leg, timeline);
     pieces.insert(pieces.end(), part.begin(), part.end());
   }
   return pieces;

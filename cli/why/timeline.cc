@@ -218,7 +218,7 @@ void Timeline::Within(const Span& span, std::vector<Slice>& out) const {
   out.clear();
   if (!span.traced()) return AppendOfThread(span, out);
   for (const Span& leg : LegsOf(span, *this)) {
-    if (leg.thread == 0) out.push_back(InactiveSlice(leg));
+    if (leg.thread == 0 && IsFollowed(span, *this)) out.push_back(InactiveSlice(leg));
     AppendOfThread(leg, out);
   }
 }

@@ -128,10 +128,10 @@ void CheckCountsAndSamples(const Forest& forest, const std::string& tag, int64_t
 
 // Lock waits are the only work that can be seen here, so they alone let the own thread go first.
 bool IsRightAt(int64_t tick, const Slice& piece, const std::string& thread, const std::string& own,
-               const std::vector<Stint>& owned, const Forest& forest) {
+               const std::vector<Stint>& owned, TimeKind gap, const Forest& forest) {
   const std::set<std::string> active = ThreadsAt(tick, owned);
   const std::set<std::string> locked = ThreadsAt(tick, forest.locks);
-  if (active.empty()) return piece.kind == TimeKind::kInactive;
+  if (active.empty()) return piece.kind == gap;
   const bool own_leads = active.contains(own) && (active.size() == 1 || locked.contains(own));
   return active.contains(thread) && (thread == own) == own_leads &&
          piece.kind == (locked.contains(thread) ? TimeKind::kLock : TimeKind::kUnexplained);
@@ -150,13 +150,15 @@ void CheckTime(const Forest& forest) {
   for (const Anatomy& anatomy : TakeApart(spans, selection.every_span(), timeline)) {
     const uint64_t id = selection.traces()[anatomy.span.operation].id;
     const std::vector<Stint> owned = forest.OwnedBy(id);
+    const TimeKind gap =
+        forest.planned[id - 1].active.empty() ? TimeKind::kUnexplained : TimeKind::kInactive;
     int64_t tick = forest.planned[id - 1].bounds.start;
     bool right = true;
     for (const Slice& piece : anatomy.pieces) {
       right &= piece.start == tick && piece.weight == piece.end - piece.start;
       for (; tick < piece.end; ++tick) {
         right &= IsRightAt(tick, piece, threads[piece.thread].name,
-                           threads[anatomy.span.thread].name, owned, forest);
+                           threads[anatomy.span.thread].name, owned, gap, forest);
       }
     }
     CHECK((right && tick == forest.planned[id - 1].bounds.end));

@@ -82,6 +82,26 @@ TEST_CASE("a pool thread that waits for another pool passes the answer on") {
   CHECK(service.Pieces() == "wait t1 10, wait t2 10, cpu t3 60, wait t2 10, wait t1 10, ");
 }
 
+TEST_CASE("time is inactive only if the bridge would have seen the request run") {
+  TracedService service;
+  const TestOperation root{"get", 1};
+  const TestOperation part{"part", 2, 1};
+  service.Whole(root, 100, 200);
+  service.Whole(part, 110, 190);
+  std::string gap = "unexplained";
+  SECTION("it was never current itself") { service.Computes(part, 1, 120, 150, "a.B.c"); }
+  SECTION("it was, and a part of it never was") {
+    service.Computes(root, 1, 120, 150, "a.B.c");
+    gap = "inactive";
+  }
+  SECTION("the bridge says that it, or a part of it, may have run unseen") {
+    service.Computes(root, 1, 120, 150, "a.B.c");
+    service.chunk.AddActivation(GENERATE(true, false) ? root : part, 0, 120 * kMs, 120 * kMs);
+  }
+  CHECK(service.Pieces() == gap + " 20, cpu t1 30, " + gap + " 50, ");
+  CHECK(service.selection->coverage().span_count == 2);
+}
+
 TEST_CASE("why counts a request once, and blames the pool's code or the queue") {
   TracedService service;
   for (uint64_t id = 1; id <= 100; ++id) {
