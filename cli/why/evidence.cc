@@ -3,12 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 namespace spanprof {
 namespace {
 
 // Fewer requests are incidents, and no pattern.
 constexpr size_t kLeastWitnesses = 3;
+// For the chance in which requests were recorded: once in 1,000 times. Once in 100 will do for time
+// that the other group has none of.
+constexpr double kRequestDeviations = 3.09;
+constexpr double kNoveltyDeviations = 2.33;
 
 // A group's time, as a count of independent lumps.
 struct Lumps {
@@ -33,12 +38,10 @@ Lumps LumpsOf(std::span<const double> times, double cap, double requests, double
   return {requests, sum, std::max(spread / sum, grain)};
 }
 
-// The likelihood-ratio test of two Poisson counts. It is fair to groups that were sampled
+// Of the likelihood-ratio test of two Poisson counts. It is fair to groups that were sampled
 // differently, since each expects its share of lumps at its own size.
-bool IsBeyondChance(const Lumps& more, Lumps less) {
-  if (more.time / more.requests <= less.time / less.requests) return false;
-  // If the groups were alike, so would their lumps be; a few small ones do not prove otherwise.
-  less.size = std::max(less.size, more.size);
+double Deviance(const Lumps& more, const Lumps& less) {
+  if (more.time / more.requests <= less.time / less.requests) return 0;
   const double rate = ((more.time / more.size) + (less.time / less.size)) /
                       ((more.requests / more.size) + (less.requests / less.size));
   double deviance = 0;
@@ -46,9 +49,16 @@ bool IsBeyondChance(const Lumps& more, Lumps less) {
     if (one.time > 0)
       deviance += 2 * one.time / one.size * std::log(one.time / one.requests / rate);
   }
+  return deviance;
+}
+
+bool RequestsDiffer(const Lumps& more, Lumps less) {
+  // If the groups were alike, so would their lumps be; a few small ones do not prove otherwise.
+  less.size = std::max(less.size, more.size);
   // As in Student's test, since the sizes are themselves estimated.
   const double freedom = std::max(more.requests + less.requests - 2, 1.0);
-  return freedom * std::log1p(deviance / freedom) >= kLeastDeviations * kLeastDeviations;
+  const double deviations = std::sqrt(freedom * std::log1p(Deviance(more, less) / freedom));
+  return deviations >= (less.time > 0 ? kRequestDeviations : kNoveltyDeviations);
 }
 
 std::vector<double> LongestFirst(const RequestTimes& by_request) {
@@ -135,9 +145,13 @@ std::optional<double> Evidence::ProvingCap(Charges charges) const {
   };
   const Lumps base =
       LumpsOf(LongestFirst(TimesOf(charges, 1 - side)), HUGE_VAL, less.requests(), grain_of(less));
+  const Lumps samples{more.requests(), std::reduce(times.begin(), times.end()), grain_of(more)};
+  if (Deviance(samples, {base.requests, base.time, grain_of(less)}) <
+      kLeastDeviations * kLeastDeviations)
+    return std::nullopt;
   for (const size_t capped : {times.size() / 2, times.size() / 10, size_t{0}}) {
     const double cap = times[std::max(capped, witnesses - 1)];
-    if (IsBeyondChance(LumpsOf(times, cap, more.requests(), more.Grain(TimeKind::kCpu)), base))
+    if (RequestsDiffer(LumpsOf(times, cap, more.requests(), more.Grain(TimeKind::kCpu)), base))
       return cap;
   }
   return std::nullopt;

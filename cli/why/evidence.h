@@ -39,7 +39,8 @@ using Charges = std::span<const Charge* const>;
 using RequestTimes = absl::flat_hash_map<uint64_t, double>;
 RequestTimes TimesOf(Charges charges, size_t side);
 
-// The unit is the request: the samples of one long wait are one piece of evidence, not many.
+// There are two chances to rule out: where the samples fell, and which requests were recorded. For
+// the second, the samples of one long wait are one piece of evidence, not many.
 // Index 0 is the base group. If that is empty, any time with enough samples counts.
 class Evidence {
  public:

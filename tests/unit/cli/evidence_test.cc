@@ -48,6 +48,14 @@ TEST_CASE("a few requests that agree are evidence") {
   TestService service(4);
   Play(service, 12, 4, [&] { service.Sleep(500, kNap); });
   OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 500);
+
+  TestService before(4);
+  Play(before, 30, 1, [] {});
+  before.Read();
+  TestService after(5);
+  Play(after, 30, 6, [&] { after.Sleep(80, kNap); });
+  after.Read();
+  CHECK(Summary(DiffPlays(before, after).causes) == "wait a.Pay.retry");
 }
 
 TEST_CASE("a cause of many slow requests is not averaged away by a far larger one") {
@@ -168,6 +176,21 @@ TEST_CASE("what a late sampler missed of a wait for a CPU is part of that wait")
     go_unseen();
   });
   OnlyCause(ExplainPlay(service), TimeKind::kRunnable, "[waiting_for_cpu]", 130);
+}
+
+TEST_CASE("spans that were kept only for holding a sample stand for those that held none") {
+  TestService service(14);
+  service.chunk.AddSampledTag("GET /");
+  for (int i = 0; i < 20'000; ++i) {
+    service.now += 1 + (service.random() % TestService::kTick);
+    const uint64_t start = service.now;
+    service.Sleep(i % 100 == 0 ? 40 : i % 4 == 0 ? 4 : 0.4, kNap);
+    if ((service.now - 1) / TestService::kTick != (start - 1) / TestService::kTick)
+      service.chunk.AddSpan(TestService::kWorker, start, service.now, "GET /");
+  }
+  const Explanation explanation = ExplainPlay(service);
+  CAPTURE(explanation.tags.at(0).normal_mean, explanation.causes.at(0).normal);
+  CHECK(IsAbout(explanation.causes.at(0).normal, ((24 * 4) + (75 * 0.4)) / 99));
 }
 
 }  // namespace
