@@ -3,6 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/span_summary.h"
 #include "cli/commands/read_job.h"
+#include "cli/profile/event_kinds.h"
 #include "cli/render/format.h"
 #include "cli/render/messages.h"
 #include "cli/render/table.h"
@@ -132,7 +133,9 @@ absl::Status Spans(const ReadOptions& read, const SpansOptions& options) {
       job.WriteCaveats(json);
     });
   } else if (selection.coverage().span_count == 0) {
-    PrintNote("the recording has no spans; mark requests with one.profiler.Span");
+    PrintNote(job.profile().Holds(kOpenSpanEvent)
+                  ? "no span ended in the recording; `spanprof why` shows those that are open"
+                  : "the recording has no spans; mark requests with one.profiler.Span");
   } else {
     options.slowest ? PrintSlowest(slowest, selection, out) : PrintTags(tags, selection, out);
     if (tags.size() < tag_count)

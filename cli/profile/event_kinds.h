@@ -12,6 +12,7 @@
 namespace spanprof {
 
 inline constexpr std::string_view kSpanEvent = "profiler.Span";
+inline constexpr std::string_view kOpenSpanEvent = "spanprof.OpenSpan";
 inline constexpr std::string_view kMethodTraceEvent = "jdk.MethodTrace";
 inline constexpr std::string_view kOperationEvent = "spanprof.Operation";
 inline constexpr std::string_view kActivationEvent = "spanprof.Activation";

@@ -19,7 +19,6 @@ constexpr std::string_view kSampledTagNote = "spanprof.SampledTag";
 constexpr std::string_view kTruncatedStacksNote = "spanprof.TruncatedStacks";
 constexpr std::string_view kThinningNote = "spanprof.Thinning";
 constexpr std::string_view kCodeSourceNote = "spanprof.CodeSource";
-constexpr std::string_view kOpenSpanNote = "spanprof.OpenSpan";
 constexpr std::string_view kStuckThreadNote = "spanprof.StuckThread";
 constexpr std::string_view kJdkLostSamplesNote = "jdk.CPUTimeSamplesLost";
 constexpr std::string_view kJdkDataLossNote = "jdk.DataLoss";
@@ -90,7 +89,7 @@ bool IsNote(std::string_view type_name) {
   constexpr std::array kNotes = {kJvmNote,         kSettingNote,         kLossNote,
                                  kSampledTagNote,  kTruncatedStacksNote, kJdkLostSamplesNote,
                                  kJdkDataLossNote, kCodeSourceNote,      kThinningNote,
-                                 kOpenSpanNote,    kStuckThreadNote};
+                                 kOpenSpanEvent,   kStuckThreadNote};
   return std::ranges::count(kNotes, type_name) != 0;
 }
 
@@ -136,7 +135,7 @@ ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& pr
     } else if (type == kTruncatedStacksNote) {
       if (const uint64_t count = fields.Number("count"))
         profile.truncated_stacks[fields.Text("reason")] += count;
-    } else if (type == kOpenSpanNote) {
+    } else if (type == kOpenSpanEvent) {
       notes.open_spans.push_back(ReadStandstill(fields));
     } else if (type == kStuckThreadNote) {
       notes.stuck_threads.push_back(ReadStandstill(fields));

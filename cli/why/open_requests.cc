@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cli/analysis/span_summary.h"
 #include "cli/profile/parallel.h"
 #include "cli/why/idleness.h"
 #include "cli/why/last_seen.h"
@@ -108,14 +109,22 @@ OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outer
   return found;
 }
 
-std::vector<Span> FindOpenRequests(const Selection& selection, const Timeline& timeline) {
-  if (selection.profile().activity.open_spans.empty()) return {};
-  const Outermost outermost(selection.every_span(), selection.profile());
-  std::vector<Span> requests = FindOpenRequests(selection, outermost, timeline).requests;
-  std::erase_if(requests, [&](const Span& span) {
-    return span.duration() < selection.LeastDuration(span.tag).value_or(0);
+std::vector<Span> FindSlowestWithOpen(const Selection& selection, const Timeline& timeline,
+                                      size_t count) {
+  std::vector<Span> open;
+  if (!selection.profile().activity.open_spans.empty()) {
+    const Outermost outermost(selection.every_span(), selection.profile());
+    open = FindOpenRequests(selection, outermost, timeline).requests;
+  }
+  std::erase_if(open, [&](const Span& span) {
+    return span.duration() < std::max(kLongOpen, selection.LeastDuration(span.tag).value_or(0));
   });
-  return requests;
+  return FindSlowest(
+      [&](SpanStore::Visitor visit) {
+        selection.spans()(visit);
+        visit(0, open);
+      },
+      count);
 }
 
 }  // namespace spanprof

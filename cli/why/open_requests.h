@@ -29,7 +29,8 @@ struct OpenRequests {
 OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
                               const Timeline& timeline);
 
-// Those of the above that pass --latency too.
-std::vector<Span> FindOpenRequests(const Selection& selection, const Timeline& timeline);
+// The slowest `count` of the selected spans and of the requests that were long open, in order.
+std::vector<Span> FindSlowestWithOpen(const Selection& selection, const Timeline& timeline,
+                                      size_t count);
 
 }  // namespace spanprof
