@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "agent/hotspot/jvmti_util.h"
+#include "agent/hotspot/references.h"
 #include "agent/hotspot/vm_flags.h"
 #include "agent/signal/guarded_memory.h"
 #include "agent/signal/hotspot/method_reader.h"
@@ -90,6 +91,12 @@ bool Continuations::IsMounted(JNIEnv* env, jobject thread) const {
   return env->GetObjectField(thread, carrier_) != nullptr;
 }
 
+Continuations::Chunk Continuations::InnermostChunk(JNIEnv* env, jobject thread) const {
+  jobject chunk = env->GetObjectField(env->GetObjectField(thread, continuation_), tail_);
+  const uintptr_t object = chunk == nullptr ? 0 : AddressOf(chunk);
+  return {.object = object, .stack = object + header_bytes_};
+}
+
 void Continuations::ListChunks(JNIEnv* env, jobject thread,
                                std::vector<AddressRange>& chunks) const {
   chunks.clear();
@@ -99,8 +106,7 @@ void Continuations::ListChunks(JNIEnv* env, jobject thread,
     const jint bottom = bottom_ != nullptr ? env->GetIntField(chunk, bottom_)
                                            : env->GetIntField(chunk, size_) -
                                                  env->GetIntField(chunk, argument_size_);
-    // A local reference points to the object's address.
-    const uintptr_t words = *reinterpret_cast<const volatile uintptr_t*>(chunk) + header_bytes_;
+    const uintptr_t words = AddressOf(chunk) + header_bytes_;
     if (sp < bottom) chunks.push_back(FramesOfChunk(words, sp, bottom));
     env->DeleteLocalRef(std::exchange(chunk, env->GetObjectField(chunk, parent_)));
   }

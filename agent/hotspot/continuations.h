@@ -25,6 +25,12 @@ class Continuations {
   // Innermost first. The thread may run, and the collector move the chunks, at any moment.
   void ListChunks(JNIEnv* env, jobject thread, std::vector<AddressRange>& chunks) const;
 
+  struct Chunk {
+    uintptr_t object;  // 0 if there is none
+    uintptr_t stack;
+  };
+  [[nodiscard]] Chunk InnermostChunk(JNIEnv* env, jobject thread) const;
+
   // For reading the same without JNI. Nothing if the collector moves objects while threads run.
   [[nodiscard]] std::optional<ContinuationLayout> RawLayout(const VmStructs& structs) const;
 

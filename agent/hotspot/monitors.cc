@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/hotspot/references.h"
 #include "agent/signal/memory_reader.h"
 
 namespace spanprof {
@@ -77,10 +78,7 @@ bool Monitors::BelongsTo(const ForeignMemory& memory, uintptr_t monitor, uintptr
   constexpr uintptr_t kHasMonitor = 2;
   if (object == 0) return false;
   if (ReadWord(memory, object) == (monitor | kHasMonitor)) return true;
-  const uintptr_t handled = object_ ? ReadWord(memory, ReadWord(memory, monitor + *object_)) : 0;
-  // ZGC shifts an address to make room for its colors.
-  return std::ranges::any_of(std::initializer_list<int>{0, 13, 14, 15, 16},
-                             [&](int shift) { return handled >> shift == object; });
+  return object_ && RefersTo(ReadWord(memory, ReadWord(memory, monitor + *object_)), object);
 }
 
 }  // namespace spanprof

@@ -8,11 +8,6 @@ namespace spanprof {
 
 std::optional<Sighting> FrozenProbe::Look(JNIEnv* env, const Subject& subject,
                                           std::span<const Frame> known) {
-  if (works() && !continuations_) {
-    continuations_ = Continuations::Find(env, access_.walker()->layout());
-    failed_ = !continuations_;
-  }
-  if (!works()) return std::nullopt;
   const LocalFrame frame(env);
   jthread thread = access_.ObjectOf(subject.running);
   const uint64_t time = target_.clock.Now();
@@ -29,11 +24,12 @@ std::optional<Sighting> FrozenProbe::Look(JNIEnv* env, const Subject& subject,
 }
 
 std::optional<Walk> FrozenProbe::WalkInto(JNIEnv* env, jthread thread, std::vector<Frame>& room) {
-  if (!continuations_ || continuations_->IsMounted(env, thread)) return std::nullopt;
-  continuations_->ListChunks(env, thread, chunks_);
+  const Continuations* continuations = access_.continuations();
+  if (continuations == nullptr || continuations->IsMounted(env, thread)) return std::nullopt;
+  continuations->ListChunks(env, thread, chunks_);
   if (chunks_.empty()) return std::nullopt;
   const Walk walk = access_.walker()->WalkFrozen(chunks_, room);
-  return continuations_->IsMounted(env, thread) ? std::nullopt : std::optional(walk);
+  return continuations->IsMounted(env, thread) ? std::nullopt : std::optional(walk);
 }
 
 }  // namespace spanprof

@@ -19,9 +19,6 @@ class FrozenProbe {
   FrozenProbe(SamplerAccess& access, const SampleTarget& target, uint32_t max_depth)
       : access_(access), target_(target), room_(max_depth + 1), second_room_(max_depth + 1) {}
 
-  // False once it is known that this JVM's frames cannot be read.
-  [[nodiscard]] bool works() const { return access_.walker() != nullptr && !failed_; }
-
   // Nothing unless it is unmounted, and has frames. `known` is a stack that it was seen with.
   std::optional<Sighting> Look(JNIEnv* env, const Subject& subject, std::span<const Frame> known);
 
@@ -30,8 +27,6 @@ class FrozenProbe {
 
   SamplerAccess& access_;
   const SampleTarget& target_;
-  std::optional<Continuations> continuations_;
-  bool failed_ = false;
   std::vector<AddressRange> chunks_;
   std::vector<Frame> room_;
   std::vector<Frame> second_room_;

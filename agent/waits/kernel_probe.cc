@@ -32,12 +32,14 @@ std::optional<Sighting> KernelProbe::Look(const Subject& subject,
   const pid_t tid = subject.record->tid;
   const uint64_t time = target_.clock.Now();
   if (CpuTimeOf(tid) != cpu_time || cpu_time.count() == 0) return std::nullopt;
-  const TaskState task = scheduler_.StateOf(tid);
+  TaskState task = scheduler_.StateOf(tid);
   const JvmWait wait = access_.jvm().monitors().WaitOf(access_.memory(), running.java_thread);
   // Java code makes no system calls, so what else stops it is likely a fault.
   const bool may_fault =
       !task.wanted_cpu && !wait.in_jvm && (task.uninterruptible || !wait.in_native);
   const std::optional<FaultSite> fault = may_fault ? FindFault(tid) : std::nullopt;
+  // Its page may just have come.
+  if (may_fault && !fault) task = scheduler_.StateOf(tid);
 
   Walk walk = WalkFrom(subject, fault);
   SampleKind kind = SampleKind::kSleeping;

@@ -30,8 +30,15 @@ std::optional<AwaitedLock> LockFinder::OfUnmounted(const Subject& waiter) {
   if (env == nullptr) return std::nullopt;
   const LocalFrame frame(env);
   jthread thread = access_.ObjectOf(waiter.running);
-  if (thread != nullptr && states_.IsVirtualThreadBlocked(env, thread)) return Monitor(0);
+  if (thread != nullptr && states_.IsVirtualThreadBlocked(env, thread))
+    return Monitor(frozen_monitors().AwaitedBy(access_.memory(), thread));
   return ParkedFor(env, thread);
+}
+
+bool LockFinder::AwaitsAny(JNIEnv* env, jthread virtual_thread) {
+  const JavaLocks* locks = access_.jvm().wait_events().java_locks();
+  return states_.IsVirtualThreadBlocked(env, virtual_thread) ||
+         (locks != nullptr && locks->AwaitedBy(env, virtual_thread) != nullptr);
 }
 
 std::optional<AwaitedLock> LockFinder::ParkedFor(JNIEnv* env, jthread waiter) {
@@ -59,7 +66,7 @@ AwaitedLock LockFinder::Monitor(uintptr_t monitor) {
   const bool is_id = monitors.owner_is_java_id() && owner != Monitors::kAnonymous;
   const auto [entry, added] = by_owner_.try_emplace(is_id ? owner : monitor);
   if (added)
-    entry->second = is_id ? WithId(static_cast<int64_t>(owner)) : FindOwner(monitor, owner);
+    entry->second = is_id ? OwnerWithId(static_cast<int64_t>(owner)) : FindOwner(monitor, owner);
   return {.is_monitor = true, .holder = entry->second};
 }
 
@@ -76,7 +83,54 @@ std::optional<Subject> LockFinder::FindOwner(uintptr_t monitor, uintptr_t owner)
       return RunningOn(thread);
     }
   }
-  return std::nullopt;
+  return jvm.monitors().owner_is_java_id() ? FindUnmountedOwner(monitor) : std::nullopt;
+}
+
+std::optional<Subject> LockFinder::FindUnmountedOwner(uintptr_t monitor) {
+  constexpr size_t kMostRemembered = 1024;
+  JNIEnv* env = access_.Jni();
+  if (env == nullptr) return std::nullopt;
+  const LocalFrame frame(env);
+  const auto holds = [&](jthread thread) {
+    const Continuations* continuations = thread == nullptr ? nullptr : access_.continuations();
+    return continuations != nullptr && !continuations->IsMounted(env, thread) &&
+           frozen_monitors().IsHeldIn(access_.memory(), monitor,
+                                      continuations->InnermostChunk(env, thread));
+  };
+  if (const auto last = last_unmounted_owners_.find(monitor);
+      last != last_unmounted_owners_.end()) {
+    const Subject owner = SamplerAccess::Unmounted(last->second);
+    if (holds(access_.ObjectOf(owner.running))) return owner;
+  }
+  std::optional<Subject> found;
+  if (last_unmounted_owners_.size() > kMostRemembered) last_unmounted_owners_.clear();
+  frozen_monitors();
+  access_.SearchVirtualThreads([&](int64_t java_id, jthread thread) {
+    if (found || !holds(thread)) return;
+    access_.Meet(java_id, thread);
+    last_unmounted_owners_[monitor] = java_id;
+    found = SamplerAccess::Unmounted(java_id);
+  });
+  return found;
+}
+
+// One that is unmounted outside any span can be looked at only once its Thread has been found.
+Subject LockFinder::OwnerWithId(int64_t java_id) {
+  const Subject owner = WithId(java_id);
+  JNIEnv* env = owner.record == nullptr ? access_.Jni() : nullptr;
+  if (env == nullptr) return owner;
+  const LocalFrame frame(env);
+  if (access_.ObjectOf(owner.running) != nullptr) return owner;
+  access_.SearchVirtualThreads([&](int64_t id, jthread thread) {
+    if (id == java_id) access_.Meet(id, thread);
+  });
+  return owner;
+}
+
+const FrozenMonitors& LockFinder::frozen_monitors() {
+  if (!frozen_monitors_)
+    frozen_monitors_.emplace(access_.jvm().structs(), access_.jvm().monitors());
+  return *frozen_monitors_;
 }
 
 Subject LockFinder::WithId(int64_t java_id) {
@@ -89,7 +143,7 @@ Subject LockFinder::WithId(int64_t java_id) {
     if (const Subject subject = RunningOn(thread); subject.running.java_id == java_id)
       return subject;
   }
-  return {.running = {.java_id = java_id, .key = VirtualThreadKey(java_id)}};
+  return SamplerAccess::Unmounted(java_id);
 }
 
 // A carrier may not be known as one yet.

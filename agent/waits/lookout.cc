@@ -42,7 +42,6 @@ void Lookout::EndRound(std::chrono::nanoseconds busy_time) {
     target_.losses.AddLooks(Thinned::kWall, batch.stride);
     if (batch.record == nullptr && batch.stride > kMostStrideToKeep) batches_.Remove(look.thread);
   }
-  access_.EndRound();
 }
 
 void Lookout::Observe(const Subject& subject, uint32_t stride) {
@@ -145,7 +144,7 @@ std::optional<Lookout::Look> Lookout::LookAtUnmounted(const Subject& subject, Wa
 
 // No thread can move during a safepoint. One that began to wait since its last look gets no stack.
 std::optional<Sighting> Lookout::SeeBlindly(const WaitBatch& batch, bool same_span) {
-  if (!frozen_.works() || !access_.IsAtSafepoint().value_or(false)) return std::nullopt;
+  if (!access_.may_read_frozen() || !access_.IsAtSafepoint().value_or(false)) return std::nullopt;
   const uint64_t now = target_.clock.Now();
   if (same_span) return Sighting{now, batch.sample.kind, batch.sample.walk, batch.frames};
   const bool collects = access_.jvm().wait_events().IsInPause();

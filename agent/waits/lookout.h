@@ -29,9 +29,9 @@ class Lookout {
 
   // Whether a virtual thread was found to be waiting still for a lock of java.util.concurrent.
   [[nodiscard]] bool saw_unmounted_lock_wait() const { return saw_unmounted_lock_wait_; }
-  [[nodiscard]] bool can_poll() const { return frozen_.works(); }
 
   KernelProbe& kernel() { return kernel_; }
+  FrozenProbe& frozen() { return frozen_; }
   LockFinder& locks() { return locks_; }
   WaitBatches& batches() { return batches_; }
 

@@ -2,27 +2,39 @@
 
 #include <chrono>
 
+#include "agent/hotspot/private_variables.h"
+#include "agent/hotspot/virtual_thread_list.h"
+
 namespace spanprof {
 
 SamplerAccess::~SamplerAccess() {
   if (env_ == nullptr) return;
-  EndRound();
+  ForgetUnused(UINT64_MAX);
   jvm_.DetachCurrentThread();
 }
 
 void SamplerAccess::BeginRound() {
   memory_ = ForeignMemory(walker_ != nullptr && walker_->faults_guarded());
+  const Clock& clock = jvm_.channels().clock;
+  if (met_.empty() || clock.Now() < next_forgetting_ || Jni() == nullptr) return;
+  const uint64_t patience = clock.ToTicks(std::chrono::seconds(30));
+  ForgetUnused(clock.Now() - std::min(clock.Now(), patience));
+  next_forgetting_ = clock.Now() + (patience / 4);
 }
 
-void SamplerAccess::EndRound() {
-  for (const auto& [java_id, thread] : met_) env_->DeleteGlobalRef(thread);
-  met_.clear();
+void SamplerAccess::ForgetUnused(uint64_t since) {
+  absl::erase_if(met_, [&](const auto& entry) {
+    if (entry.second.last_use < since) env_->DeleteWeakGlobalRef(entry.second.thread);
+    return entry.second.last_use < since;
+  });
 }
 
 std::optional<bool> SamplerAccess::IsAtSafepoint() {
   if (jvm_.wait_events().IsInPause()) return true;
-  if (!safepoints_) safepoints_.emplace(jvm_.structs());
-  return safepoints_->IsUnderWay();
+  if (!safepoint_state_)
+    safepoint_state_ = FindPrivateInt(jvm_.structs(), "_ZN20SafepointSynchronize6_stateE");
+  const std::atomic<int32_t>* state = *safepoint_state_;
+  return state == nullptr ? std::nullopt : std::optional(state->load() != 0);
 }
 
 JNIEnv* SamplerAccess::Jni() {
@@ -47,8 +59,10 @@ Subject SamplerAccess::On(const ThreadRecord& thread) const {
 
 jthread SamplerAccess::ObjectOf(const RunningThread& thread) {
   if (!IsVirtualThread(thread.key)) return jvm_.java_threads().Find(env_, thread.java_id);
-  if (const auto met = met_.find(thread.java_id); met != met_.end())
-    return env_->NewLocalRef(met->second);
+  if (const auto met = met_.find(thread.java_id); met != met_.end()) {
+    met->second.last_use = jvm_.channels().clock.Now();
+    return env_->NewLocalRef(met->second.thread);
+  }
   const VirtualThreadTable& table = jvm_.channels().open_spans.virtuals();
   const VirtualThreadState* state = table.Find(thread.java_id);
   jthread found =
@@ -58,7 +72,30 @@ jthread SamplerAccess::ObjectOf(const RunningThread& thread) {
 }
 
 void SamplerAccess::Meet(int64_t java_id, jthread thread) {
-  if (!met_.contains(java_id)) met_[java_id] = env_->NewGlobalRef(thread);
+  if (met_.contains(java_id)) return;
+  jweak weak = env_->NewWeakGlobalRef(thread);
+  if (!ClearException(env_)) met_[java_id] = {weak, jvm_.channels().clock.Now()};
+}
+
+void SamplerAccess::SearchVirtualThreads(absl::FunctionRef<void(int64_t, jthread)> visit) {
+  constexpr int kRestPerWork = 200;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_search_) return;
+  const uint64_t cpu_time = ReadClockNanos(CLOCK_THREAD_CPUTIME_ID);
+  ForEachVirtualThread(jvm_.jvmti(), env_, [&](jthread thread) {
+    visit(jvm_.wait_events().IdOf(env_, thread), thread);
+  });
+  const std::chrono::nanoseconds work(ReadClockNanos(CLOCK_THREAD_CPUTIME_ID) - cpu_time);
+  // Time without searches pays for a few in a row.
+  next_search_ = std::max(next_search_, now - std::chrono::seconds(5)) + (kRestPerWork * work);
+}
+
+const Continuations* SamplerAccess::continuations() {
+  if (may_read_frozen() && !continuations_) {
+    continuations_ = Continuations::Find(env_, walker_->layout());
+    lacks_continuations_ = !continuations_;
+  }
+  return continuations_ ? &*continuations_ : nullptr;
 }
 
 }  // namespace spanprof

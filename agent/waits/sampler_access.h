@@ -2,11 +2,13 @@
 
 #include <jvmti.h>
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 
 #include "absl/container/flat_hash_map.h"
-#include "agent/hotspot/safepoints.h"
+#include "absl/functional/function_ref.h"
+#include "agent/hotspot/continuations.h"
 #include "agent/recording/jvm.h"
 #include "agent/signal/vm_walker.h"
 
@@ -28,7 +30,6 @@ class SamplerAccess {
   ~SamplerAccess();
 
   void BeginRound();
-  void EndRound();
 
   // Null while a call would have to wait for the end of a safepoint, and if attaching fails.
   JNIEnv* Jni();
@@ -36,10 +37,22 @@ class SamplerAccess {
   std::optional<bool> IsAtSafepoint();
 
   [[nodiscard]] Subject On(const ThreadRecord& thread) const;
+  static Subject Unmounted(int64_t java_id) {
+    return {.running = {.java_id = java_id, .key = VirtualThreadKey(java_id)}};
+  }
 
-  // A local reference, or null. A virtual thread must be in a span, or have been met in this round.
+  // These need Jni() to have succeeded.
+
+  // Null if this JVM's frozen frames cannot be read. Call it only once a virtual thread has run.
+  const Continuations* continuations();
+  [[nodiscard]] bool may_read_frozen() const { return walker_ != nullptr && !lacks_continuations_; }
+
+  // A local reference, or null. A virtual thread must be in a span, or have been met lately.
   jthread ObjectOf(const RunningThread& thread);
   void Meet(int64_t java_id, jthread thread);
+
+  // Visits every virtual thread, unless that was done so lately that it would cost too much.
+  void SearchVirtualThreads(absl::FunctionRef<void(int64_t java_id, jthread)> visit);
 
   [[nodiscard]] const ForeignMemory& memory() const { return memory_; }
   [[nodiscard]] Jvm& jvm() const { return jvm_; }
@@ -47,13 +60,24 @@ class SamplerAccess {
   [[nodiscard]] const VmWalker* walker() const { return walker_; }
 
  private:
+  struct Acquaintance {
+    jweak thread;
+    uint64_t last_use;
+  };
+
+  void ForgetUnused(uint64_t since);
+
   Jvm& jvm_;
   const VmWalker* walker_;
-  std::optional<Safepoints> safepoints_;
+  std::optional<const std::atomic<int32_t>*> safepoint_state_;
   JNIEnv* env_ = nullptr;
   uint64_t next_attach_ = 0;
   ForeignMemory memory_{false};
-  absl::flat_hash_map<int64_t, jthread> met_;
+  std::optional<Continuations> continuations_;
+  bool lacks_continuations_ = false;
+  absl::flat_hash_map<int64_t, Acquaintance> met_;
+  uint64_t next_forgetting_ = 0;
+  std::chrono::steady_clock::time_point next_search_;
 };
 
 }  // namespace spanprof

@@ -2,9 +2,15 @@
 
 #include <algorithm>
 
+#include "agent/hotspot/jvmti_util.h"
 #include "agent/os/cpu_timer.h"
 
 namespace spanprof {
+namespace {
+
+constexpr auto kLeastAge = std::chrono::seconds(1);
+
+}  // namespace
 
 StuckThreads::StuckThreads(SamplerAccess& access, Lookout& lookout, const WaitLog& log,
                            std::chrono::nanoseconds interval)
@@ -19,17 +25,74 @@ StuckThreads::StuckThreads(SamplerAccess& access, Lookout& lookout, const WaitLo
 void StuckThreads::VisitSome() {
   constexpr size_t kRoundsInSecond = 2;
   constexpr size_t kMostVisitsInSecond = 1000;
-  const size_t threads = target_.threads.used().size();
+  FindUnmounted();
+  const size_t platform = target_.threads.used().size();
+  const size_t all = platform + (unmounted_ ? unmounted_->size() : 0);
   owed_visits_ += std::chrono::duration<double>(interval_).count() *
-                  static_cast<double>(std::min(kRoundsInSecond * threads, kMostVisitsInSecond));
-  for (; owed_visits_ >= 1; --owed_visits_) Visit(next_++ % threads, false);
+                  static_cast<double>(std::min(kRoundsInSecond * all, kMostVisitsInSecond));
+  for (; owed_visits_ >= 1; --owed_visits_) {
+    if (const size_t index = next_++ % all; index < platform) {
+      Visit(index, false);
+    } else if (unmounted_) {
+      VisitUnmounted((*unmounted_)[index - platform], false);
+    }
+  }
 }
 
 bool StuckThreads::VisitAll() {
   for (size_t index = 0; index < target_.threads.used().size(); ++index) {
     if (!Visit(index, true)) return false;
   }
-  return true;
+  return !unmounted_ || std::ranges::all_of(*unmounted_, [&](UnmountedEntry& entry) {
+    return VisitUnmounted(entry, true);
+  });
+}
+
+void StuckThreads::FindUnmounted() {
+  constexpr size_t kMostUnmounted = 1000;
+  Jvm& jvm = access_.jvm();
+  if (unmounted_ || jvm.wait_events().java_locks() == nullptr) return;
+  const bool possible = JdkVersion(jvm.jvmti()) >= 21 && access_.may_read_frozen();
+  JNIEnv* env = possible ? access_.Jni() : nullptr;
+  if (possible && env == nullptr) return;
+  std::vector<UnmountedEntry>& found = unmounted_.emplace();
+  if (!possible) return;
+  access_.SearchVirtualThreads([&](int64_t java_id, jthread thread) {
+    if (found.size() == kMostUnmounted || !lookout_.locks().AwaitsAny(env, thread)) return;
+    access_.Meet(java_id, thread);
+    found.emplace_back().thread = VirtualThreadKey(java_id);
+  });
+  for (UnmountedEntry& entry : found) VisitUnmounted(entry, false);
+}
+
+bool StuckThreads::VisitUnmounted(UnmountedEntry& entry, bool at_any_age) {
+  if (entry.thread == 0) return true;
+  JNIEnv* env = access_.Jni();
+  if (env == nullptr) return false;
+  const Subject subject = SamplerAccess::Unmounted(VirtualThreadId(entry.thread));
+  const std::optional<AwaitedLock> lock = lookout_.locks().AwaitedBy(subject);
+  const std::optional<Sighting> seen = lookout_.frozen().Look(env, subject, entry.stack);
+  // A safepoint would hide its lock.
+  if (access_.IsAtSafepoint().value_or(false)) return false;
+  const ThreadKey holder = lock && lock->holder ? lock->holder->running.key : 0;
+  const bool is_first = entry.since == 0;
+  if (!lock || !seen || IsInSpan(subject) ||
+      (!is_first && !std::ranges::equal(seen->stack, entry.stack)) ||
+      (entry.holder != 0 && holder != 0 && holder != entry.holder)) {
+    Withdraw(entry);
+    entry = {};
+    return true;
+  }
+  // It is worth telling again once its holder is known.
+  if (entry.holder == 0 && holder != 0 && entry.reported_in != 0) entry.reported_in = UINT64_MAX;
+  if (holder != 0) entry.holder = holder;
+  if (is_first) {
+    entry.since = seen->time;
+    entry.stack.assign(seen->stack.begin(), seen->stack.end());
+  }
+  const bool is_old =
+      seen->time - entry.since >= target_.clock.ToTicks(kLeastAge) || (at_any_age && !is_first);
+  return !is_old || entry.reported_in == generation_ || Add(entry, *seen, lock);
 }
 
 bool StuckThreads::Visit(size_t index, bool at_any_age) {
@@ -50,21 +113,13 @@ bool StuckThreads::Visit(size_t index, bool at_any_age) {
   const auto leeway = found.monitor != 0 && found.monitor == entry.monitor ? 500us : 0us;
   if (found.thread == 0 || found.thread != entry.thread ||
       found.cpu_time > entry.cpu_time + leeway) {
-    if (entry.reported_in != 0) {
-      log_.Add({.time = entry.since,
-                .thread = entry.thread,
-                .weight = 1,
-                .walk = {},
-                .extent = now - entry.since,
-                .kind = SampleKind::kStuckThread,
-                .ended = true});
-    }
+    Withdraw(entry);
     entry = found;
     return true;
   }
   entry.cpu_time = found.cpu_time;
   const bool is_old =
-      now - entry.since >= target_.clock.ToTicks(1s) || (at_any_age && entry.from_the_start);
+      now - entry.since >= target_.clock.ToTicks(kLeastAge) || (at_any_age && entry.from_the_start);
   return !is_old || entry.reported_in == generation_ || Report(subject, entry);
 }
 
@@ -75,24 +130,38 @@ bool StuckThreads::Report(const Subject& subject, Entry& entry) {
   if (!lock && !entry.from_the_start) return true;
   const std::optional<Sighting> seen = lookout_.kernel().Look(subject, entry.cpu_time);
   // The JVM's own threads have no Java frames.
-  if (!seen || seen->stack.empty()) return true;
+  const auto is_java = [](const Frame& frame) { return frame.kind >= FrameKind::kInterpreted; };
+  return !seen || std::ranges::none_of(seen->stack, is_java) || Add(entry, *seen, lock);
+}
+
+bool StuckThreads::Add(Entry& entry, const Sighting& seen, const std::optional<AwaitedLock>& lock) {
   const Sample sample{.time = entry.since,
                       .thread = entry.thread,
                       .weight = 1,
-                      .walk = seen->walk,
-                      .extent = seen->time - entry.since,
+                      .walk = seen.walk,
+                      .extent = seen.time - entry.since,
                       .kind = SampleKind::kStuckThread,
-                      .state = lock && lock->is_monitor ? SampleKind::kBlocked : seen->kind};
-  if (seen->stack.back().kind >= FrameKind::kInterpreted || seen->stack.size() > 1) {
-    if (!log_.TryAdd(sample, seen->stack)) return false;
-    entry.reported_in = generation_;
-  }
-  if (lock && lock->holder) lookout_.ObserveHolder(entry.thread, *lock->holder, seen->time);
+                      .state = lock && lock->is_monitor ? SampleKind::kBlocked : seen.kind};
+  if (!log_.TryAdd(sample, seen.stack)) return false;
+  entry.reported_in = generation_;
+  if (lock && lock->holder) lookout_.ObserveHolder(entry.thread, *lock->holder, seen.time);
   return true;
 }
 
+void StuckThreads::Withdraw(const Entry& entry) const {
+  if (entry.reported_in == 0) return;
+  log_.Add({.time = entry.since,
+            .thread = entry.thread,
+            .weight = 1,
+            .walk = {},
+            .extent = target_.clock.Now() - entry.since,
+            .kind = SampleKind::kStuckThread,
+            .ended = true});
+}
+
 bool StuckThreads::IsInSpan(const Subject& subject) const {
-  if (!IsVirtualThread(subject.running.key)) return !subject.record->watch.open().empty();
+  if (subject.record != nullptr && !IsVirtualThread(subject.running.key))
+    return !subject.record->watch.open().empty();
   const VirtualThreadState* state = target_.open_spans.virtuals().Find(subject.running.java_id);
   return state != nullptr && !state->spans.empty();
 }

@@ -10,7 +10,9 @@ namespace spanprof {
 
 // Reports the Java threads that are in no known span but may hang: those that have not run since
 // the recording began, whose spans may be older than it, and those that wait long for a lock.
-// It goes round them slowly. Belongs to the wall sampler's thread.
+// It goes round them slowly. An unmounted virtual thread has no CPU clock, so it is among them only
+// if it has waited for a lock, with one holder, since the recording began.
+// Belongs to the wall sampler's thread.
 class StuckThreads {
  public:
   StuckThreads(SamplerAccess& access, Lookout& lookout, const WaitLog& log,
@@ -35,6 +37,15 @@ class StuckThreads {
     uint64_t reported_in = 0;  // a generation
   };
 
+  struct UnmountedEntry : Entry {
+    std::vector<Frame> stack;
+    ThreadKey holder = 0;
+  };
+
+  void FindUnmounted();
+  bool VisitUnmounted(UnmountedEntry& entry, bool at_any_age);
+  bool Add(Entry& entry, const Sighting& seen, const std::optional<AwaitedLock>& lock);
+  void Withdraw(const Entry& entry) const;
   bool Visit(size_t index, bool at_any_age);
   bool Report(const Subject& subject, Entry& entry);
   [[nodiscard]] bool IsInSpan(const Subject& subject) const;
@@ -45,6 +56,7 @@ class StuckThreads {
   const SampleTarget& target_;
   const std::chrono::nanoseconds interval_;
   std::vector<Entry> entries_;  // as in the ThreadTable
+  std::optional<std::vector<UnmountedEntry>> unmounted_;
   double owed_visits_ = 0;
   size_t next_ = 0;
   uint64_t generation_ = 1;

@@ -91,7 +91,7 @@ void WallTicks::GatherUnmounted() {
     const uint32_t parts = std::max<size_t>(VirtualThreadTable::SizeOf(tier) / kSlotsInPart, 1);
     const auto gather = [&](int64_t java_id, const VirtualThreadState& state) {
       if (state.spans.empty() || std::ranges::binary_search(mounted_, java_id)) return;
-      if (lookout_.can_poll())
+      if (access_.may_read_frozen())
         return Gather(nullptr, VirtualThreadKey(java_id), state.spans.oldest(), parts);
       has_unpolled_ = true;
       access_.jvm().wait_events().HaveWaitReported(java_id);
@@ -112,8 +112,7 @@ void WallTicks::Gather(const ThreadRecord* record, ThreadKey thread, uint64_t st
 void WallTicks::Look(const Candidate& candidate, uint32_t stride) {
   const Subject subject = candidate.record != nullptr
                               ? access_.On(*candidate.record)
-                              : Subject{.running = {.java_id = VirtualThreadId(candidate.thread),
-                                                    .key = candidate.thread}};
+                              : SamplerAccess::Unmounted(VirtualThreadId(candidate.thread));
   if (subject.running.key != candidate.thread ||
       (subject.record != nullptr &&
        !target_.open_spans.IsWatched(*subject.record, subject.running.java_id))) {
@@ -130,7 +129,7 @@ void WallTicks::Look(const Candidate& candidate, uint32_t stride) {
 void WallTicks::SwitchMountEvents(Time now, uint64_t intervals) {
   constexpr auto kLeastTimeWithEvents = std::chrono::seconds(10);
   WaitEvents& events = access_.jvm().wait_events();
-  events.SetPolling(lookout_.can_poll());
+  events.SetPolling(access_.may_read_frozen());
   if (!events.can_switch()) return;
   const bool needed = has_unpolled_ || target_.open_spans.watches_all_virtual();
   const bool locks = events.TakeReportedLockWait() ||

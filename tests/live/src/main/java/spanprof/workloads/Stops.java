@@ -1,5 +1,6 @@
 package spanprof.workloads;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
@@ -21,22 +22,45 @@ public final class Stops {
 
   /** Another thread dumps all threads now and then, which stops requests that only compute. */
   public static void amidThreadDumps() {
-    for (int i = 0; i < 60; i++) {
-      Thread deep = new Thread(() -> parkBelow(600));
-      deep.setDaemon(true);
-      deep.start();
-    }
-    Thread dumper = new Thread(() -> {
-      for (int i = 0; i < HITS; i++) {
-        LockSupport.parkNanos(100_000_000);
-        sink = Thread.getAllStackTraces().size();
-      }
-    });
+    Thread dumper = prepareDumper();
     for (int i = 0; i < 2000; i++) {
       compute();
     }
     dumper.start();
     serveWhile(dumper::isAlive);
+  }
+
+  /** The same for two long spans: "compute", and "native", which keeps making a system call. */
+  public static void interpretAmidThreadDumps() throws InterruptedException {
+    Thread dumper = prepareDumper();
+    File root = new File("/");
+    dumper.start();
+    Threads.runAll(
+        repeater("compute", Stops::compute, dumper), repeater("native", root::exists, dumper));
+  }
+
+  private static Thread repeater(String tag, Runnable step, Thread until) {
+    return new Thread(() -> {
+      long start = Span.start();
+      while (until.isAlive()) {
+        step.run();
+      }
+      Span.end(start, tag);
+    });
+  }
+
+  private static Thread prepareDumper() {
+    for (int i = 0; i < 60; i++) {
+      Thread deep = new Thread(() -> parkBelow(600));
+      deep.setDaemon(true);
+      deep.start();
+    }
+    return new Thread(() -> {
+      for (int i = 0; i < HITS; i++) {
+        LockSupport.parkNanos(100_000_000);
+        sink = Thread.getAllStackTraces().size();
+      }
+    });
   }
 
   public static void amidFreezes() throws IOException {

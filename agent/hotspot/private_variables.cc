@@ -1,4 +1,4 @@
-#include "agent/hotspot/safepoints.h"
+#include "agent/hotspot/private_variables.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -9,22 +9,23 @@
 
 namespace spanprof {
 
-Safepoints::Safepoints(const VmStructs& structs) {
+const std::atomic<int32_t>* FindPrivateInt(const VmStructs& structs, std::string_view name) {
   Dl_info library{};
-  if (dladdr(structs.Symbol("gHotSpotVMStructs"), &library) == 0) return;
+  if (dladdr(structs.Symbol("gHotSpotVMStructs"), &library) == 0) return nullptr;
   for (const LoadedImage& image : ListLoadedImages()) {
     if (image.bias != reinterpret_cast<uintptr_t>(library.dli_fbase)) continue;
     const FileDescriptor file(open(image.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status;
-    if (!file.valid() || fstat(file.get(), &status) != 0) return;
+    if (!file.valid() || fstat(file.get(), &status) != 0) return nullptr;
     // An update of the JDK may have replaced the file.
     const ElfBytes elf(file.get());
     if (image.build_id.empty() ? StampOf(status) != image.stamp
                                : ReadBuildId(elf) != image.build_id)
-      return;
-    if (const auto address = FindVariable(elf, "_ZN20SafepointSynchronize6_stateE", 4))
-      state_ = reinterpret_cast<const std::atomic<int32_t>*>(image.bias + *address);
+      return nullptr;
+    if (const auto address = FindVariable(elf, name, sizeof(int32_t)))
+      return reinterpret_cast<const std::atomic<int32_t>*>(image.bias + *address);
   }
+  return nullptr;
 }
 
 }  // namespace spanprof

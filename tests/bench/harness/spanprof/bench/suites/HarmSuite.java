@@ -1,0 +1,172 @@
+package spanprof.bench.suites;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import spanprof.bench.Answer;
+import spanprof.bench.Bench;
+import spanprof.bench.Fork;
+import spanprof.bench.Fork.Agent;
+import spanprof.bench.Jdks;
+import spanprof.bench.Product;
+import spanprof.bench.Report;
+import spanprof.bench.Suite;
+import spanprof.bench.Tally;
+import spanprof.bench.Verdict;
+import spanprof.bench.workloads.Crowds;
+
+/** What the settings of `spanprof run` cost where thousands of threads wait. */
+public final class HarmSuite implements Suite {
+  private static final String HEAP = "-Xmx6g";
+  private static final double LEAST_THROUGHPUT = 0.95;
+  private static final double MOST_CPU = 1.10;
+  private static final double MOST_CPU_WHEN_IDLE = 3;
+  private static final double MOST_YIELDING = 1.2;
+
+  private record Shape(String name, int threads, int depth, int millis, String kind) {
+    Shape doubled() {
+      return new Shape(name, 2 * threads, 2 * depth, millis, kind);
+    }
+
+    boolean isIdle() {
+      return name.equals("platform");
+    }
+
+    @Override
+    public String toString() {
+      return String.format("%s, %,d threads, depth %d", name, threads, depth);
+    }
+  }
+
+  private static final List<Shape> SHAPES = List.of(new Shape("convoy", 600, 150, 1, "lock"),
+      new Shape("virtual", 50_000, 100, 500, "wait"),
+      new Shape("platform", 2000, 20, 20_000, "wait"));
+
+  /** One figure of each kind from each JVM. */
+  private record Figures(List<Double> rates, List<Double> cpus) {
+    Figures() {
+      this(new ArrayList<>(), new ArrayList<>());
+    }
+  }
+
+  @Override
+  public void run(Bench bench, Report report) throws IOException, InterruptedException {
+    SortedMap<Integer, Bench> jdks = Jdks.all(bench).tailMap(21);
+    if (jdks.isEmpty()) {
+      report.note("Nothing measured: this needs JDK 21 or later, and none was found.");
+      return;
+    }
+    report.heading("bare", bench.ours().name(), "ratio", "target", "result", bench.peer().name());
+    report.note("Both profilers have %s. Medians of JVMs that take turns; the peer has one.",
+        Product.WAITS);
+    report.note("Yielding threads are compared with an agent that does nothing, not with none.");
+    for (int version : jdks.keySet()) {
+      if (bench.quick() && version != jdks.lastKey()) {
+        continue;
+      }
+      for (Shape shape : SHAPES) {
+        compare(jdks.get(version), report, "JDK " + version + ": " + shape, shape);
+        if (!bench.quick()) {
+          Shape doubled = shape.doubled();
+          compare(jdks.get(version), report, "JDK " + version + ": " + doubled, doubled);
+        }
+      }
+      compareYielding(jdks.get(version), report, "JDK " + version);
+    }
+  }
+
+  private static void compare(Bench bench, Report report, String title, Shape shape)
+      throws IOException, InterruptedException {
+    Figures bare = new Figures();
+    Figures ours = new Figures();
+    Figures peer = new Figures();
+    double worstShare = 1;
+    for (int round = 0; round < (bench.quick() || shape.isIdle() ? 1 : 3); round++) {
+      try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP)) {
+        measure(bench, fork, shape, bare);
+      }
+      try (Fork fork = recording(bench, bench.ours())) {
+        measure(bench, fork, shape, ours);
+        worstShare = Math.min(worstShare, Answer.of(fork.recording()).usualShare(shape.kind));
+      }
+    }
+    try (Fork fork = recording(bench, bench.peer())) {
+      measure(bench, fork, shape, peer);
+    }
+
+    report.section(title);
+    double cpu = median(ours.cpus);
+    if (shape.isIdle()) {
+      report.row("CPU", percent(bare), percent(ours), "", "<= 3%",
+          Verdict.of(cpu <= MOST_CPU_WHEN_IDLE), percent(peer));
+    } else {
+      double kept = median(ours.rates) / median(bare.rates);
+      report.row("requests a second", rate(bare), rate(ours), Report.ratio(kept), ">= 0.95x",
+          Verdict.of(kept >= LEAST_THROUGHPUT), rate(peer));
+      double more = cpu / median(bare.cpus);
+      report.row("CPU", percent(bare), percent(ours), Report.ratio(more), "<= 1.10x",
+          Verdict.of(more <= MOST_CPU), percent(peer));
+    }
+    report.verify(worstShare >= 0.9, "%s: `why` gives at least %.0f%% of the time to `%s`", title,
+        100 * worstShare, shape.kind);
+  }
+
+  private static void measure(Bench bench, Fork fork, Shape shape, Figures figures)
+      throws IOException, InterruptedException {
+    fork.runMain(Crowds.class, shape.name, shape.threads, shape.depth, shape.millis,
+        shape.name.equals("convoy") ? 2 : 4, bench.quick() ? 1 : 4);
+    figures.rates.add(fork.total(Crowds.RATE));
+    figures.cpus.add(fork.total(Crowds.CPU));
+  }
+
+  private static void compareYielding(Bench bench, Report report, String jdk)
+      throws IOException, InterruptedException {
+    int threads = bench.quick() ? 100_000 : 1_000_000;
+    int yields = 10;
+    String nothing = "-agentpath:" + System.getProperty("bench.nothing");
+    report.section(String.format("%s: %,d virtual threads yield %d times", jdk, threads, yields));
+    for (String shape : List.of("yield", "yieldInSpans")) {
+      List<Double> base = new ArrayList<>();
+      List<Double> ours = new ArrayList<>();
+      Tally tally = new Tally();
+      for (int round = 0; round < (bench.quick() ? 1 : 3); round++) {
+        try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP, nothing)) {
+          fork.runMain(Crowds.class, shape, threads, yields);
+          base.add(fork.total(Crowds.SECONDS));
+        }
+        try (Fork fork = recording(bench, bench.ours())) {
+          fork.runMain(Crowds.class, shape, threads, yields);
+          ours.add(fork.total(Crowds.SECONDS));
+          tally.add(fork);
+        }
+      }
+      double ratio = median(ours) / median(base);
+      report.row(shape.equals("yield") ? "outside spans" : "each in a span",
+          String.format("%.2f s", median(base)), String.format("%.2f s", median(ours)),
+          Report.ratio(ratio), "<= 1.20x", Verdict.of(ratio <= MOST_YIELDING));
+      report.verify(tally.samples() > 0 && tally.missing() == 0,
+          "%s, %s: %,d samples, and %,d spans for %,d calls%s", jdk, shape, tally.samples(),
+          tally.spans(), tally.calls(), tally.describeLosses());
+    }
+  }
+
+  private static Fork recording(Bench bench, Product product) throws IOException {
+    return new Fork(bench, product.with(Product.WAITS), Agent.RECORDING, HEAP);
+  }
+
+  private static String rate(Figures figures) {
+    return String.format("%,.0f", median(figures.rates));
+  }
+
+  private static String percent(Figures figures) {
+    return String.format("%.1f%%", median(figures.cpus));
+  }
+
+  private static double median(List<Double> values) {
+    double[] sorted = values.stream().mapToDouble(Double::doubleValue).toArray();
+    Arrays.sort(sorted);
+    return sorted[sorted.length / 2];
+  }
+}
