@@ -26,8 +26,7 @@ Samplers::Samplers(const Options& options, int signal, Jvm& jvm, JNIEnv* env, St
   // The running part of a wall-clock profile comes from the CPU timers too.
   if (options.cpu || options.wall)
     cpu_.emplace(target_, channels.threads, signal, options.interval);
-  if (options.wall)
-    wall_.emplace(jvm, wait_log_, stacks.own_walker(), *options.wall, options.max_depth);
+  if (options.wall) wall_.emplace(jvm, wait_log_, stacks.own_walker(), options);
 
   // From here on only the destructor can undo things, so nothing may throw.
   Contain([&] {

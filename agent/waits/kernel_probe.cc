@@ -43,6 +43,9 @@ std::optional<Sighting> KernelProbe::Look(const Subject& subject,
 
   Walk walk = WalkFrom(subject, fault);
   SampleKind kind = SampleKind::kSleeping;
+  // A CPU is of no use to one that spins for a monitor, or was woken to find it taken again.
+  const bool is_locked_out = access_.jvm().monitors().OwnerOf(access_.memory(), wait.entering) != 0;
+  if (is_locked_out) task.wanted_cpu.reset();
   if (task.wanted_cpu) {
     kind = SampleKind::kWaitingForCpu;
     // It was preempted in Java code, where only its registers would tell more.

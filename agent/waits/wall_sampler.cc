@@ -7,16 +7,20 @@
 #include <utility>
 
 #include "agent/contain.h"
+#include "agent/os/scheduler_view.h"
+#include "agent/os/tasks.h"
 #include "agent/waits/wall_ticks.h"
 
 namespace spanprof {
 
 WallSampler::WallSampler(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
-                         std::chrono::nanoseconds interval, uint32_t max_depth)
-    : log_(log), interval_(interval), thread_([=, this, &jvm] {
+                         const Options& options)
+    : log_(log),
+      interval_(options.wall.value_or(options.interval)),
+      thread_([this, &jvm, own_walker, options] {
         pthread_setname_np(pthread_self(), "spanprof-wall");
         Contain([&] {
-          WallTicks ticks(jvm, log_, own_walker, interval, max_depth);
+          WallTicks ticks(jvm, log_, own_walker, options);
           Run(ticks);
         });
       }) {}
@@ -42,6 +46,8 @@ void WallSampler::Run(WallTicks& ticks) {
   auto due = std::chrono::steady_clock::now() + interval_;
   auto idle_since = due;
   bool held_up = false;
+  SchedulerView scheduler;
+  const pid_t tid = CurrentTid();
   while (!stopping_) {
     if (renewal_wanted_.exchange(false)) ticks.RenewReports();
     if (!IsFlushed()) {
@@ -60,9 +66,12 @@ void WallSampler::Run(WallTicks& ticks) {
     if (delayed) NoteDelay(delay);
     const int64_t missed = late / interval_;
     due += (missed * interval_) + std::chrono::nanoseconds(step(random));
+    const std::chrono::nanoseconds queued_before = scheduler.TimeQueued(tid);
     Contain([&] { ticks.Tick(missed, held_up || delayed); });
     idle_since = std::chrono::steady_clock::now();
     held_up = idle_since - now > std::max<std::chrono::nanoseconds>(interval_, kLeastDelay / 4);
+    const auto queued = held_up ? scheduler.TimeQueued(tid) - queued_before : 0ns;
+    if (queued >= kLeastDelay) NoteDelay(queued);
   }
   ticks.Finish();
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <thread>
 
+#include "agent/options/options.h"
 #include "agent/os/wakeup.h"
 #include "agent/recording/jvm.h"
 #include "agent/signal/vm_walker.h"
@@ -17,8 +18,7 @@ class WallTicks;
 // Samples the watched threads that are off the CPU, from a thread of its own, while it lives.
 class WallSampler {
  public:
-  WallSampler(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
-              std::chrono::nanoseconds interval, uint32_t max_depth);
+  WallSampler(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker, const Options& options);
   WallSampler(const WallSampler&) = delete;
   WallSampler& operator=(const WallSampler&) = delete;
   ~WallSampler();

@@ -12,24 +12,33 @@ std::chrono::nanoseconds ReadCpuClock(clockid_t clock) {
   return std::chrono::nanoseconds(ReadClockNanos(clock));
 }
 
+uint64_t JavaCpuSamples(const ThreadRecord& thread) {
+  return thread.java_thread.load(std::memory_order_relaxed) == 0
+             ? 0
+             : thread.total_weight.load(std::memory_order_relaxed);
+}
+
 }  // namespace
 
 WallTicks::WallTicks(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
-                     std::chrono::nanoseconds interval, uint32_t max_depth)
+                     const Options& options)
     : target_(log.target()),
-      interval_(target_.clock.ToTicks(interval)),
+      interval_(options.wall.value_or(options.interval)),
+      cpu_interval_(options.interval),
+      ticks_in_interval_(target_.clock.ToTicks(interval_)),
       access_(jvm, own_walker),
-      budget_(interval),
-      lookout_(access_, log, budget_, max_depth),
-      stuck_(access_, lookout_, log, interval),
+      budget_(interval_),
+      lookout_(access_, log, budget_, options.max_depth),
+      stuck_(access_, lookout_, log, interval_),
       own_cpu_time_(ReadCpuClock(CLOCK_THREAD_CPUTIME_ID)),
       process_cpu_time_(ReadCpuClock(CLOCK_PROCESS_CPUTIME_ID)),
       load_measured_(std::chrono::steady_clock::now()) {}
 
-void WallTicks::Tick(uint64_t missed, bool disturbed) {
+void WallTicks::Tick(uint64_t missed, bool held_up) {
   const Time now = std::chrono::steady_clock::now();
   const std::chrono::nanoseconds cpu_time = ReadCpuClock(CLOCK_THREAD_CPUTIME_ID);
-  budget_.BeginTick(missed, disturbed, cpu_time - std::exchange(own_cpu_time_, cpu_time));
+  budget_.BeginTick(missed, held_up && !HasApplicationRun(1 + missed),
+                    cpu_time - std::exchange(own_cpu_time_, cpu_time));
   MeasureLoad(now);
   lookout_.BeginRound();
   now_ = target_.clock.Now();
@@ -58,14 +67,24 @@ void WallTicks::MeasureLoad(Time now) {
   if (now - load_measured_ < std::chrono::milliseconds(500)) return;
   const std::chrono::nanoseconds cpu_time = ReadCpuClock(CLOCK_PROCESS_CPUTIME_ID);
   const std::chrono::duration<double> used = cpu_time - std::exchange(process_cpu_time_, cpu_time);
-  budget_.SetProcessLoad(used / (now - std::exchange(load_measured_, now)));
+  load_ = used / (now - std::exchange(load_measured_, now));
+  budget_.SetProcessLoad(load_);
+}
+
+// Whether Java threads kept their pace since the last tick. Then only this one went without a CPU.
+bool WallTicks::HasApplicationRun(uint64_t intervals) const {
+  int64_t samples = -static_cast<int64_t>(java_cpu_samples_);
+  for (const ThreadRecord& thread : target_.threads.used())
+    samples += static_cast<int64_t>(JavaCpuSamples(thread));
+  return samples * cpu_interval_ >= intervals * interval_ * std::max(load_, 1.0) / 2;
 }
 
 void WallTicks::GatherKernelThreads() {
   const OpenSpans& open_spans = target_.open_spans;
   mounted_.clear();
-  mounts_ = 0;
+  mounts_ = java_cpu_samples_ = 0;
   for (const ThreadRecord& thread : target_.threads.used()) {
+    java_cpu_samples_ += JavaCpuSamples(thread);
     mounts_ += thread.watch.mounts.load(std::memory_order_relaxed);
     if (thread.tid.load(std::memory_order_relaxed) == 0) continue;
     const RunningThread running = access_.On(thread).running;
@@ -103,8 +122,8 @@ void WallTicks::GatherUnmounted() {
 // Without a `start` the age is unknown, and counts as the greatest.
 void WallTicks::Gather(const ThreadRecord* record, ThreadKey thread, uint64_t start,
                        uint32_t period) {
-  const uint8_t age_class =
-      LookBudget::ClassOf(start == 0 ? UINT64_MAX : (now_ - std::min(start, now_)) / interval_);
+  const uint8_t age_class = LookBudget::ClassOf(
+      start == 0 ? UINT64_MAX : (now_ - std::min(start, now_)) / ticks_in_interval_);
   budget_.Count(age_class, period);
   candidates_.push_back({record, thread, Fingerprint(thread, start), period, age_class});
 }

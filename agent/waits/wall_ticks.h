@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "agent/options/options.h"
 #include "agent/waits/event_budget.h"
 #include "agent/waits/look_budget.h"
 #include "agent/waits/lookout.h"
@@ -15,11 +16,11 @@ namespace spanprof {
 // them as its budget allows. Belongs to that thread.
 class WallTicks {
  public:
-  WallTicks(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
-            std::chrono::nanoseconds interval, uint32_t max_depth);
+  WallTicks(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker, const Options& options);
 
-  // As for LookBudget::BeginTick().
-  void Tick(uint64_t missed, bool disturbed);
+  // `missed` ticks did not take place before this one, in which time this thread was `held_up` by
+  // the JVM or for lack of a CPU.
+  void Tick(uint64_t missed, bool held_up);
 
   void RenewReports() { stuck_.Renew(); }
   // False if it should be called again.
@@ -38,6 +39,7 @@ class WallTicks {
   };
 
   void MeasureLoad(Time now);
+  [[nodiscard]] bool HasApplicationRun(uint64_t intervals) const;
   void GatherKernelThreads();
   void GatherUnmounted();
   void Gather(const ThreadRecord* record, ThreadKey thread, uint64_t start, uint32_t period);
@@ -45,7 +47,9 @@ class WallTicks {
   void SwitchMountEvents(Time now, uint64_t intervals);
 
   const SampleTarget& target_;
-  const uint64_t interval_;
+  const std::chrono::nanoseconds interval_;
+  const std::chrono::nanoseconds cpu_interval_;
+  const uint64_t ticks_in_interval_;
   SamplerAccess access_;
   LookBudget budget_;
   Lookout lookout_;
@@ -54,6 +58,8 @@ class WallTicks {
   std::chrono::nanoseconds own_cpu_time_{};
   std::chrono::nanoseconds process_cpu_time_{};
   Time load_measured_{};
+  double load_ = 0;  // in cores
+  uint64_t java_cpu_samples_ = 0;
 
   // A mount and its unmount.
   EventBudget mount_budget_{std::chrono::microseconds(2)};

@@ -18,6 +18,8 @@ import one.profiler.Span;
 public final class Kinds {
   public static final int MILLIS = 250;
 
+  private static volatile long sink;
+
   private Kinds() {}
 
   /**
@@ -36,7 +38,7 @@ public final class Kinds {
 entered.await();
     start(waiter, () -> inSpan("monitor" + suffix, () -> {
       synchronized (monitor) {
-        Cpu.sink++;
+        sink++;
     }
     })).join();
 
@@ -123,14 +125,14 @@ entered.await();
 
     private static void useSlowClass(boolean really) {
       if (really) {
-        Cpu.sink = SlowClass.value;
+        sink = SlowClass.value;
       }
     }
 
     private static void touch(MappedByteBuffer mapped) {
       Random random = new Random(1);
       for (int i = 0; i < 20_000; i++) {
-        Cpu.sink += mapped.get(random.nextInt(mapped.capacity()));
+        sink += mapped.get(random.nextInt(mapped.capacity()));
       }
     }
 
