@@ -67,10 +67,10 @@ public final class Stops {
     serveWhile(startFreezer()::isAlive);
   }
 
-  /** Many threads, so that some are in a new nap at the first tick after each freeze. */
+  /** Enough threads that some are in a new nap after each freeze, and too few to be thinned. */
   public static void napAmidFreezes() throws Exception {
     Process freezer = startFreezer();
-    for (int i = 0; i < 30; i++) {
+    for (int i = 0; i < 8; i++) {
       new Thread(() -> {
         while (freezer.isAlive()) {
           long start = Span.start();
