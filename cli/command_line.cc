@@ -198,6 +198,11 @@ class CommandLine {
         ->required()
         ->type_name("");
     if (prints_text) command.add_flag("--json", read_.json, "Print JSON");
+    command
+        .add_option("--app", read_.application,
+                    "Packages that are the application's own, where the guess is wrong; repeatable")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
     FilterOptions& filter = read_.filter;
     const auto add = [&](const char* option, auto& value, const char* type, const char* help) {
       command.add_option(option, value, help)
@@ -224,6 +229,13 @@ class CommandLine {
   // For the commands that weigh all kinds of time, which leaves nothing for --event to choose.
   static CLI::App& HideEvent(CLI::App& command) {
     command.get_option("--event")->group("");
+    return command;
+  }
+
+  // For the commands that treat all frames alike. They take it, so that one set of options serves
+  // all.
+  static CLI::App& HideApp(CLI::App& command) {
+    command.get_option("--app")->group("");
     return command;
   }
 
@@ -276,6 +288,7 @@ class CommandLine {
         "spans", "Show each tag's latency, or the slowest spans",
         "  spanprof spans app.jfr\n  spanprof spans app.jfr --tag 'GET *' --slowest 10", true,
         [this] { return Spans(read_, spans_); });
+    HideApp(command);
     AddCount(command, "--slowest", spans_.slowest, "List the N slowest spans");
     AddCount(command, "--limit", spans_.limit, "Show N tags (default 50; in JSON, all)");
   }
@@ -286,6 +299,7 @@ class CommandLine {
                                           "  spanprof tree app.jfr --tag 'GET /orders' --latency "
                                           "p99\n  spanprof tree app.jfr --leaf-first --by line",
                                           true, [this] { return Tree(read_, tree_); });
+    HideApp(command);
     AddChoice<FrameLevel>(
         command, "--by",
         {{"method", kMethod},
@@ -330,6 +344,7 @@ class CommandLine {
                     "x.collapsed, x.pb.gz or x.json; - is standard output")
         ->required()
         ->type_name("FILE");
+    HideApp(command);
     AddChoice<ExportFormat>(
         command, "--format", {{"collapsed", kFolded}, {"pprof", kPprof}, {"trace", kChromeTrace}},
         [this](ExportFormat format) { convert_.format = format; },

@@ -1,10 +1,14 @@
 #include <algorithm>
+#include <ranges>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "cli/commands/read_job.h"
+#include "cli/profile/class_owners.h"
 #include "cli/render/format.h"
 #include "cli/render/table.h"
 #include "cli/render/tree_view.h"
@@ -45,6 +49,9 @@ void WriteInfo(ReadJob& job, const Totals& totals, JsonWriter& json) {
       });
     }
   });
+  json.Key("application").Array([&] {
+    for (const std::string& package : ApplicationPackages(profile.stacks)) json.Value(package);
+  });
   json.Field("spans", totals.spans).Key("samples").Object([&] {
     json.Field("event", job.selection().event())
         .Field("count", totals.samples.count)
@@ -58,6 +65,16 @@ void WriteInfo(ReadJob& job, const Totals& totals, JsonWriter& json) {
     for (const auto& [type, count] : profile.event_counts) json.Field(type, count);
   });
   job.WriteCaveats(json);
+}
+
+std::string ListPackages(const std::set<std::string>& packages) {
+  constexpr size_t kMaxListed = 8;
+  std::vector<std::string> names;
+  for (const std::string& package : std::views::take(packages, kMaxListed))
+    names.push_back(package.empty() ? "(the unnamed package)" : package);
+  if (packages.size() > kMaxListed)
+    names.push_back(absl::StrCat("and ", packages.size() - kMaxListed, " more"));
+  return absl::StrJoin(names, ", ");
 }
 
 void PrintInfo(ReadJob& job, const Totals& totals, Output& out) {
@@ -75,6 +92,7 @@ void PrintInfo(ReadJob& job, const Totals& totals, Output& out) {
     print("Process", absl::StrCat(jvm.pid, " ", jvm.command));
     print("Options", jvm.arguments);
   }
+  print("App", ListPackages(ApplicationPackages(profile.stacks)));
   print("Spans", FormatCount(totals.spans));
   print("Samples",
         absl::StrCat(FormatCount(totals.samples.count), " ", job.selection().event(),

@@ -2,10 +2,17 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "cli/analysis/no_match.h"
+#include "cli/analysis/suggestions.h"
+#include "cli/profile/class_owners.h"
 #include "cli/profile/event_kinds.h"
+#include "cli/profile/package_names.h"
 #include "cli/render/format.h"
 #include "cli/render/messages.h"
 #include "common/status_macros.h"
@@ -21,7 +28,56 @@ absl::Status ReadJob::Load(const ReadOptions& options) {
   selection_ = std::make_unique<Selection>(std::move(filter), progress_);
   absl::Status status = selection_->Load(files);
   fell_back_ = !options.filter.event && selection_->event() != "cpu";
+  if (status.ok() && !options.application.empty()) SetApplication(options.application);
   return status;
+}
+
+void ReadJob::SetApplication(const std::vector<std::string>& globs) {
+  StackTable& table = selection_->stacks();
+  application_given_ = true;
+  std::vector<Pattern> patterns;
+  for (const std::string& glob : globs) {
+    const std::string dotted = absl::StrReplaceAll(absl::StripAsciiWhitespace(glob), {{"/", "."}});
+    const std::string_view name = absl::StripSuffix(dotted, ".");
+    // A class, its nested classes, or a package with all below it.
+    for (const char* rest : {"", "$*", ".*"})
+      patterns.push_back(Pattern::Glob(absl::StrCat(name, rest)));
+  }
+  std::vector<bool> matched(globs.size());
+  std::set<std::string_view> packages;
+  OverrideOwners(table, [&](std::string_view class_name) {
+    packages.insert(PackageOfClass(class_name));
+    bool is_own = false;
+    for (size_t index = 0; index < patterns.size(); ++index) {
+      if (patterns[index].Matches(class_name))
+        matched[index / (patterns.size() / globs.size())] = is_own = true;
+    }
+    return is_own;
+  });
+  for (size_t index = 0; index < globs.size(); ++index) {
+    if (matched[index] || packages.empty()) continue;
+    Suggestions nearest(globs[index]);
+    for (const std::string_view package : packages) nearest.Offer(package);
+    own_warnings_.push_back(absl::StrCat("--app '", globs[index],
+                                         "' matches no class in a stack; the nearest packages are ",
+                                         nearest.List()));
+  }
+}
+
+void ReadJob::ShareOrigins(ReadJob& other) {
+  if (application_given_) return;
+  StackTable& own = selection_->stacks();
+  StackTable& others = other.selection_->stacks();
+  own.origins.Add(others.origins);
+  others.origins = own.origins;
+  DecideOwners(own);
+  DecideOwners(others);
+}
+
+std::vector<std::string> ReadJob::Warnings() {
+  std::vector<std::string> warnings = own_warnings_;
+  warnings.insert(warnings.end(), profile().warnings.begin(), profile().warnings.end());
+  return warnings;
 }
 
 absl::Status ReadJob::LoadActivity(const ReadOptions& options) {
@@ -64,7 +120,7 @@ ReadJob::~ReadJob() {
   EndProgress();
   if (selection_ == nullptr) return;
   if (fell_back_) PrintNote("the recording has no CPU samples, so these are wall-clock samples");
-  const std::vector<std::string>& warnings = profile().warnings;
+  const std::vector<std::string> warnings = Warnings();
   for (size_t i = 0; i < std::min(warnings.size(), kMaxWarnings); ++i) PrintWarning(warnings[i]);
   if (warnings.size() > kMaxWarnings) {
     PrintWarning(absl::StrCat("and ", warnings.size() - kMaxWarnings,
@@ -78,7 +134,7 @@ void ReadJob::WriteCaveats(JsonWriter& json) {
     for (const auto& [kind, loss] : profile().losses) json.Field(kind, loss.count);
   });
   json.Key("warnings").Array([&] {
-    for (const std::string& warning : profile().warnings) json.Value(warning);
+    for (const std::string& warning : Warnings()) json.Value(warning);
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "cli/analysis/selection.h"
@@ -30,6 +32,8 @@ class ReadJob {
   absl::Status RequireSpans();
   // Both of the above.
   absl::Status LoadTimeline(const ReadOptions& options);
+  // Has two recordings of one application agree on which code is its own.
+  void ShareOrigins(ReadJob& other);
   const Timeline& timeline() { return *timeline_; }
   Selection& selection() { return *selection_; }
   const Profile& profile() { return selection_->profile(); }
@@ -41,11 +45,16 @@ class ReadJob {
   void WriteCaveats(JsonWriter& json);
 
  private:
+  void SetApplication(const std::vector<std::string>& globs);
+  [[nodiscard]] std::vector<std::string> Warnings();
+
   ReadProgress progress_;
   std::optional<ProgressBar> bar_{std::in_place, progress_};
   std::unique_ptr<Selection> selection_;
   std::unique_ptr<Timeline> timeline_;
   bool fell_back_ = false;
+  bool application_given_ = false;
+  std::vector<std::string> own_warnings_;
 };
 
 }  // namespace spanprof

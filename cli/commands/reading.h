@@ -14,6 +14,7 @@ namespace spanprof {
 struct ReadOptions {
   std::vector<std::string> files;
   FilterOptions filter;
+  std::vector<std::string> application;  // globs
   bool json = false;
 };
 

@@ -29,6 +29,18 @@ bool ThreadPoolReader::Claim(const jfr::Type& type, uint64_t id, jfr::Cursor val
   return true;
 }
 
+std::vector<ThreadIds> ThreadPoolReader::Ids(const jfr::Constants& constants) const {
+  std::vector<ThreadIds> threads;
+  if (type_ == nullptr) return threads;
+  for (const uint64_t id : constants.IdsOf(*type_)) {
+    const auto [java_name, os_name, java_id, os_id, unused] = constants.Read(type_, id, fields_);
+    const ThreadIds ids{.java_id = static_cast<int64_t>(java_id.number),
+                        .os_id = static_cast<int64_t>(os_id.number)};
+    if (ids.java_id > 0 && ids.os_id > 0) threads.push_back(ids);
+  }
+  return threads;
+}
+
 ChunkThreads::ChunkThreads(const ThreadPoolReader& pool, const jfr::Constants& constants,
                            size_t process, Threads& threads) {
   if (pool.type_ == nullptr) return;

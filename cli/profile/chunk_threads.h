@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "cli/jfr/constants.h"
@@ -12,6 +13,11 @@
 
 namespace spanprof {
 
+struct ThreadIds {
+  int64_t java_id;
+  int64_t os_id;
+};
+
 // Takes the agent's virtual threads out of a pool as it is read: they can be millions.
 class ThreadPoolReader {
  public:
@@ -19,6 +25,9 @@ class ThreadPoolReader {
 
   // True if this constant is one of them. It is then not to be kept.
   bool Claim(const jfr::Type& type, uint64_t id, jfr::Cursor value);
+
+  // Of the other threads, those that have both ids.
+  [[nodiscard]] std::vector<ThreadIds> Ids(const jfr::Constants& constants) const;
 
  private:
   friend class ChunkThreads;

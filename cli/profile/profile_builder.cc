@@ -1,9 +1,10 @@
 #include "cli/profile/profile_builder.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <optional>
 #include <tuple>
 
+#include "cli/profile/class_owners.h"
 #include "cli/profile/sample_weights.h"
 
 namespace spanprof {
@@ -15,6 +16,10 @@ SpanLayout::Role RoleOfType(std::string_view type) {
   return type == kLinkEvent ? SpanLayout::Role::kLink : SpanLayout::Role::kSpan;
 }
 
+void NarrowUnit(std::optional<Unit>& common, Unit unit) {
+  common = common.value_or(unit) == unit ? unit : Unit::kNone;
+}
+
 }  // namespace
 
 void ProfileBuilder::Add(const jfr::Chunk& chunk, ChunkScan scan) {
@@ -22,18 +27,23 @@ void ProfileBuilder::Add(const jfr::Chunk& chunk, ChunkScan scan) {
   if (scan.metadata == nullptr) return;
   const jfr::ChunkHeader& header = chunk.header;
   if (profile_.chunk_count++ == 0) profile_.start = header.start_nanos;
-  profile_.end =
-      std::max(profile_.end, std::min(header.start_nanos + header.duration_nanos, jfr::kMaxNanos));
+  const int64_t end = std::min(header.start_nanos + header.duration_nanos, jfr::kMaxNanos);
+  profile_.end = std::max(profile_.end, end);
   for (const jfr::Type& type : scan.metadata->types()) {
     if (const uint64_t count = scan.counts[type.index])
       profile_.event_counts[std::string(type.declared_name)] += count;
   }
 
-  const ChunkNotes notes = ReadNotes(chunk, scan, profile_);
-  const size_t process = ProcessOf(chunk, notes);
+  ChunkNotes notes = ReadNotes(chunk, scan, profile_);
+  const auto [process, recorder, clock] = recorders_.Place(chunk, scan, notes);
+  contributions_.push_back({.process = process,
+                            .recorder = recorder,
+                            .time = {header.start_nanos, end},
+                            .first_sample = profile_.samples.size(),
+                            .first_observation = profile_.activity.observations.size()});
   Context context{.constants = *scan.constants,
                   .process = process,
-                  .clock = ClockFor(header, process),
+                  .clock = clock,
                   .stacks = {*scan.metadata, *scan.constants, profile_.stacks},
                   .threads = std::make_shared<ChunkThreads>(*scan.thread_pool, *scan.constants,
                                                             process, profile_.threads)};
@@ -52,40 +62,12 @@ void ProfileBuilder::Add(const jfr::Chunk& chunk, ChunkScan scan) {
   }
 }
 
-// A chunk that does not name its JVM belongs to the same one as the chunk before it in its file.
-size_t ProfileBuilder::ProcessOf(const jfr::Chunk& chunk, const ChunkNotes& notes) {
-  size_t& process = last_process_.try_emplace(chunk.source.get(), clocks_.size()).first->second;
-  if (notes.jvm) {
-    const auto [entry, added] =
-        process_by_start_.try_emplace({notes.jvm->pid, notes.jvm_start_millis}, clocks_.size());
-    if (added) profile_.jvms.push_back(*notes.jvm);
-    process = entry->second;
-  }
-  if (process == clocks_.size()) clocks_.emplace_back();
-  return process;
-}
-
-// Writers read the wall clock anew for each chunk or file, and it drifts against their ticks. One
-// mapping for the whole process keeps a span and the samples of an earlier chunk in step.
-jfr::TickClock ProfileBuilder::ClockFor(const jfr::ChunkHeader& header, size_t process) {
-  constexpr int64_t kMaxDrift = 1'000'000'000;
-  const jfr::TickClock own{.origin_nanos = header.start_nanos,
-                           .origin_ticks = header.start_ticks,
-                           .nanos_per_tick = 1e9 / static_cast<double>(header.ticks_per_second)};
-  std::optional<jfr::TickClock>& shared = clocks_[process];
-  if (!shared || shared->nanos_per_tick != own.nanos_per_tick ||
-      std::abs(shared->ToNanos(header.start_ticks) - header.start_nanos) > kMaxDrift) {
-    shared = own;
-  }
-  return *shared;
-}
-
 void ProfileBuilder::AddSamples(Context& context, std::vector<SampleGroup>& groups,
                                 const ChunkNotes& notes) {
   KeepSamplesOfKind(groups, notes, context.constants, context.stacks);
   for (const SampleGroup& group : groups) {
     const Scale scale(group, notes, context.clock);
-    unit_ = unit_.value_or(scale.unit()) == scale.unit() ? scale.unit() : Unit::kNone;
+    NarrowUnit(contributions_.back().unit, scale.unit());
     if (scale.interval() > 0) shortest_interval_ = std::min(shortest_interval_, scale.interval());
     for (const RawSample& raw : group.samples) {
       const Weight weight = scale.Weigh(raw);
@@ -121,7 +103,14 @@ SpanLayout ProfileBuilder::LayOutSpans(Context& context, const jfr::Type& type) 
 }
 
 void ProfileBuilder::Finish() {
-  profile_.unit = unit_.value_or(Unit::kNone);
+  DropOverlaps(contributions_, profile_);
+  std::optional<Unit> unit;
+  for (const Contribution& chunk : contributions_) {
+    if (chunk.unit) NarrowUnit(unit, *chunk.unit);
+  }
+  profile_.unit = unit.value_or(Unit::kNone);
+  InferOrigins(profile_.jvms, profile_.stacks);
+  DecideOwners(profile_.stacks);
   std::ranges::sort(profile_.samples, {}, [](const Sample& sample) {
     return std::tuple(sample.thread, sample.time, sample.stack);
   });

@@ -2,14 +2,13 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "cli/profile/chunk_scan.h"
 #include "cli/profile/notes.h"
+#include "cli/profile/overlaps.h"
 #include "cli/profile/profile.h"
+#include "cli/profile/recorders.h"
 #include "cli/profile/stack_resolver.h"
 
 namespace spanprof {
@@ -17,7 +16,7 @@ namespace spanprof {
 // Merges scanned chunks, in order of time, into one profile.
 class ProfileBuilder {
  public:
-  explicit ProfileBuilder(Profile& profile) : profile_(profile) {}
+  explicit ProfileBuilder(Profile& profile) : profile_(profile), recorders_(profile) {}
 
   void Add(const jfr::Chunk& chunk, ChunkScan scan);
   void Finish();
@@ -32,8 +31,6 @@ class ProfileBuilder {
     std::shared_ptr<const ChunkThreads> threads;
   };
 
-  size_t ProcessOf(const jfr::Chunk& chunk, const ChunkNotes& notes);
-  jfr::TickClock ClockFor(const jfr::ChunkHeader& header, size_t process);
   void AddSamples(Context& context, std::vector<SampleGroup>& groups, const ChunkNotes& notes);
   // In activity_builder.cc.
   void AddActivity(Context& context, const std::vector<SampleGroup>& groups,
@@ -43,11 +40,8 @@ class ProfileBuilder {
   SpanLayout LayOutSpans(Context& context, const jfr::Type& type);
 
   Profile& profile_;
-  // By process. Threads of different JVMs stay apart, even where their ids are the same.
-  std::vector<std::optional<jfr::TickClock>> clocks_;
-  absl::flat_hash_map<std::pair<int64_t, int64_t>, size_t> process_by_start_;
-  absl::flat_hash_map<const Source*, size_t> last_process_;
-  std::optional<Unit> unit_;
+  Recorders recorders_;
+  std::vector<Contribution> contributions_;
   int64_t shortest_interval_ = jfr::kMaxNanos;
 };
 

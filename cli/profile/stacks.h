@@ -83,6 +83,12 @@ struct StackTable {
   Interner<StackFrame> frames;
   Interner<Stack, StackView> stacks;  // 0 is the empty stack, which a missing one counts as
   CodeOrigins origins;
+  std::vector<Owner> owners;  // by the TextId of a Java class's name
+
+  // Profilers give a native function no class, or its library and a descriptor of their own.
+  [[nodiscard]] bool IsJavaMethod(const Method& method) const {
+    return !texts[method.class_name].empty() && texts[method.descriptor] != "()L;";
+  }
 
   // "java.util.HashMap.get", or a native function's plain name.
   [[nodiscard]] std::string MethodName(const Method& method) const;

@@ -45,6 +45,13 @@ Thread Threads::operator[](ThreadId id) const {
           .os_id = static_cast<int64_t>(VirtualThreadOsId(java_id))};
 }
 
+int64_t Threads::OsIdOf(size_t process, int64_t java_id) const {
+  const auto place = places_.find({process, true, java_id / kGroupSize});
+  if (place == places_.end() || place->second == 0) return 0;
+  const auto found = described_.find((place->second * kGroupSize) + (java_id % kGroupSize));
+  return found == described_.end() ? 0 : found->second.os_id;
+}
+
 void Threads::ForEach(absl::FunctionRef<void(ThreadId)> visit) const {
   for (uint32_t place = 0; place < groups_.size(); ++place) {
     for (Members left = groups_[place].members; left != 0; left &= left - 1)

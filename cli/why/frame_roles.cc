@@ -10,23 +10,6 @@
 namespace spanprof {
 namespace {
 
-constexpr auto kJdkPackages = std::to_array<std::string_view>(
-    {"java.", "javax.", "jdk.", "sun.", "com.sun.", "one.profiler."});
-// clang-format off
-constexpr auto kLibraryPackages = std::to_array<std::string_view>({
-    "akka.", "ch.qos.", "clojure.", "com.amazonaws.", "com.azure.", "com.datastax.",
-    "com.fasterxml.", "com.github.benmanes.", "com.google.", "com.hazelcast.", "com.lmax.",
-    "com.microsoft.sqlserver.", "com.mongodb.", "com.mysql.", "com.rabbitmq.", "com.zaxxer.",
-    "feign.", "groovy.", "io.dropwizard.", "io.github.resilience4j.", "io.grpc.", "io.helidon.",
-    "io.ktor.", "io.lettuce.", "io.micrometer.", "io.micronaut.", "io.netty.", "io.opentelemetry.",
-    "io.perfmark.", "io.quarkus.", "io.r2dbc.", "io.reactivex.", "io.smallrye.", "io.undertow.",
-    "io.vertx.", "jakarta.", "kotlin.", "kotlinx.", "net.bytebuddy.", "okhttp3.", "okio.",
-    "oracle.", "org.apache.", "org.aspectj.", "org.bouncycastle.", "org.bson.", "org.codehaus.",
-    "org.eclipse.", "org.glassfish.", "org.h2.", "org.hibernate.", "org.jboss.", "org.jdbi.",
-    "org.jooq.", "org.mariadb.", "org.mybatis.", "org.postgresql.", "org.redisson.", "org.slf4j.",
-    "org.springframework.", "org.sqlite.", "org.thymeleaf.", "org.xnio.", "reactor.", "redis.",
-    "retrofit2.", "scala.", "software.amazon.", "tools.jackson."});
-// clang-format on
 constexpr auto kIoPackages =
     std::to_array<std::string_view>({"sun.nio.ch.", "sun.nio.fs.", "java.net.", "java.io.",
                                      "jdk.internal.net.http.", "io.netty.channel."});
@@ -58,8 +41,7 @@ std::optional<TimeKind> WaitIn(std::string_view class_name, std::string_view met
 bool IsJava(const StackTable& table, FrameId frame) {
   const Method& method = table.methods[table.frames[frame].method];
   const std::string_view type = table.texts[table.frames[frame].type];
-  return !table.texts[method.class_name].empty() && type != "C++" && type != "Kernel" &&
-         table.texts[method.descriptor] != "()L;";
+  return table.IsJavaMethod(method) && type != "C++" && type != "Kernel";
 }
 
 Owner OwnerOf(const StackTable& table, FrameId frame) {
@@ -69,9 +51,8 @@ Owner OwnerOf(const StackTable& table, FrameId frame) {
   if (table.texts[method.name].starts_with('[') || absl::StrContains(class_name, "$$Lambda"))
     return Owner::kNobody;
   if (!IsJava(table, frame)) return Owner::kNative;
-  if (StartsWithAny(class_name, kJdkPackages)) return Owner::kJdk;
-  return type == "Native" || StartsWithAny(class_name, kLibraryPackages) ? Owner::kLibrary
-                                                                         : Owner::kApplication;
+  const Owner owner = table.owners[method.class_name];
+  return type == "Native" ? std::min(owner, Owner::kLibrary) : owner;
 }
 
 TimeKind KindOfWait(const StackTable& table, StackId stack) {

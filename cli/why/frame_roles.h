@@ -11,8 +11,6 @@ namespace spanprof {
 // Neither a native function, a stub nor a marker.
 bool IsJava(const StackTable& table, FrameId frame);
 
-// Whose code a frame is, from the least to the most worth naming as a cause.
-enum class Owner : uint8_t { kNobody, kNative, kJdk, kLibrary, kApplication };
 Owner OwnerOf(const StackTable& table, FrameId frame);
 
 // What a thread that is off the CPU with this stack waits for.
