@@ -6,6 +6,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/profile/parallel.h"
 #include "cli/profile/profile_builder.h"
+#include "cli/profile/tick_rates.h"
 #include "common/status_macros.h"
 
 namespace spanprof {
@@ -34,7 +35,8 @@ absl::StatusOr<Profile> LoadProfile(const std::vector<std::shared_ptr<Source>>& 
   Profile profile;
   profile.spans->tags.SetFilter(request.tag_filter);
   profile.spans->tags.SetNamer(request.tag_namer);
-  ASSIGN_OR_RETURN(const std::vector<jfr::Chunk> chunks, jfr::FindChunks(files, profile.warnings));
+  ASSIGN_OR_RETURN(std::vector<jfr::Chunk> chunks, jfr::FindChunks(files, profile.warnings));
+  AdoptMeasuredTickRates(chunks);
   uint64_t bytes = 0;
   for (const jfr::Chunk& chunk : chunks) bytes += chunk.size;
   progress.BeginPass(bytes);

@@ -17,14 +17,6 @@ constexpr int64_t kMaxStartupMillis = 120'000;
 // Keeps the time linear in the number of JVMs.
 constexpr size_t kMaxCandidates = 64;
 
-Recorder RecorderOf(const jfr::Metadata& metadata) {
-  const auto is_own = [](const jfr::Type& type) { return type.name.starts_with("spanprof."); };
-  if (std::ranges::any_of(metadata.types(), is_own)) return Recorder::kAgent;
-  // The JDK declares all its events, whether they are on or not.
-  return metadata.Find("jdk.GarbageCollection") != nullptr ? Recorder::kJdk
-                                                           : Recorder::kOtherProfiler;
-}
-
 jfr::TickClock ClockOf(const jfr::ChunkHeader& header) {
   return {.origin_nanos = header.start_nanos,
           .origin_ticks = header.start_ticks,
@@ -41,6 +33,14 @@ int64_t JvmStartOf(const ChunkNotes& notes) {
 }
 
 }  // namespace
+
+Recorder RecorderOf(const jfr::Metadata& metadata) {
+  const auto is_own = [](const jfr::Type& type) { return type.name.starts_with("spanprof."); };
+  if (std::ranges::any_of(metadata.types(), is_own)) return Recorder::kAgent;
+  // The JDK declares all its events, whether they are on or not.
+  return metadata.Find("jdk.GarbageCollection") != nullptr ? Recorder::kJdk
+                                                           : Recorder::kOtherProfiler;
+}
 
 Recorders::Placement Recorders::Place(const jfr::Chunk& chunk, const ChunkScan& scan,
                                       ChunkNotes& notes) {

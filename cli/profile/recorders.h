@@ -18,6 +18,7 @@ namespace spanprof {
 
 // Who wrote a chunk, from the one whose samples tell most.
 enum class Recorder : uint8_t { kAgent, kOtherProfiler, kJdk };
+Recorder RecorderOf(const jfr::Metadata& metadata);
 
 class Recorders {
  public:

@@ -16,3 +16,5 @@ add_fuzzer(walker project_settings)
 add_fuzzer(native common)
 target_sources(native_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/agent/native/elf_symbols.cc
                ${PROJECT_SOURCE_DIR}/agent/native/function_name.cc)
+add_fuzzer(locations cli_core)
+target_sources(locations_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/agent/hotspot/code_location.cc)
