@@ -2,7 +2,6 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
-#include "cli/analysis/span_summary.h"
 #include "cli/analysis/trace_query.h"
 #include "cli/commands/read_job.h"
 #include "cli/render/cause_view.h"
@@ -11,6 +10,7 @@
 #include "cli/render/trace_view.h"
 #include "cli/why/advice.h"
 #include "cli/why/frame_roles.h"
+#include "cli/why/open_requests.h"
 #include "cli/why/take_apart.h"
 #include "common/status_macros.h"
 
@@ -33,6 +33,7 @@ void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& js
   const TagTable& tags = profile.spans->tags;
   json.Field("tag", tags.Text(span.tag)).Field("duration_ms", ToMillis(span.duration()));
   json.Field("start", FormatIsoTime(span.start)).Field("thread", profile.threads[span.thread].name);
+  if (span.open) json.Field("open", true);
   WriteTraceId(span, profile, json);
   if (span.traced()) WriteOperations(span, profile, json);
   json.Key("kinds").Object([&] {
@@ -129,7 +130,8 @@ void PrintAnatomy(const Anatomy& anatomy, const Timeline& timeline, Output& out)
                     : " on thread " + Printable(profile.threads[span.thread].name);
   out.Write(Printable(profile.spans->tags.Name(span.tag)), Style::kBold);
   const bool timed = !span.traced() || profile.spans->traces()[span.operation].whole;
-  out.Write(absl::StrCat(timed ? " took " : " took an unknown time; its activations lie within ",
+  const char* const took = span.open ? " was still open after " : " took ";
+  out.Write(absl::StrCat(timed ? took : " took an unknown time; its activations lie within ",
                          FormatDuration(span.duration()), where, ", from ",
                          FormatLocalTime(span.start), "\n\n"));
   PrintKinds(anatomy, out);
@@ -188,15 +190,16 @@ absl::Status Show(const ReadOptions& read, const ShowOptions& options) {
   RETURN_IF_ERROR(job.LoadTimeline(read));
   const Selection& selection = job.selection();
   std::vector<std::string> notes = AdviseOnCapture(selection);
-  ASSIGN_OR_RETURN(
-      const std::vector<Span> slowest,
-      query ? FindInTrace(*query, selection, notes) : FindSlowest(selection.spans(), options.rank));
+  ASSIGN_OR_RETURN(const std::vector<Span> slowest,
+                   query ? FindInTrace(*query, selection, notes)
+                         : FindSlowestWithOpen(selection, job.timeline(), options.rank));
   if (slowest.size() < options.rank) {
     return absl::NotFoundError(absl::StrCat("--rank is ", options.rank, ", but the filters leave ",
                                             FormatCount(slowest.size(), "span")));
   }
   const Anatomy anatomy =
       TakeApart({&slowest[options.rank - 1], 1}, selection.every_span(), job.timeline())[0];
+  for (std::string& note : AdviseOnSpan(anatomy.span)) notes.push_back(std::move(note));
   job.EndProgress();
 
   Output out = Output::Stdout();
