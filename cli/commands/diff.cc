@@ -98,6 +98,7 @@ absl::Status Diff(const ReadOptions& read, const DiffOptions& options) {
   RETURN_IF_ERROR(load(0, before));
   ReadJob after;
   RETURN_IF_ERROR(load(1, after));
+  before.ShareOrigins(after);
   const Changes changes = FindChanges(
       {{{before.selection(), before.timeline()}, {after.selection(), after.timeline()}}});
 
