@@ -22,11 +22,11 @@ absl::StatusOr<std::string> MakePage(const ReadOptions& read, ReadJob& job) {
   // A recording without spans still has a flame graph, of the samples that `tree` shows.
   absl::Status with_samples = job.Load(read);
   if (!with_samples.ok()) return read.filter.event || with_spans.ok() ? with_samples : with_spans;
-  if (HasSpans(job.profile()) && !explanation.HasStuckThreads()) {
-    RETURN_IF_ERROR(with_spans);
+  if (!explanation.HasStuckThreads()) {
+    if (HasSpans(job.profile())) RETURN_IF_ERROR(with_spans);
     RETURN_IF_ERROR(job.selection().RequireSpans());
+    RETURN_IF_ERROR(job.selection().RequireSamples());
   }
-  RETURN_IF_ERROR(job.selection().RequireSamples());
   return PageOfSamples(read.files, job.selection(), explanation);
 }
 

@@ -30,11 +30,7 @@ StuckThreads DescribePlace(const Whereabouts& place, const LastPlaces& places,
       place.stack == 0 ? std::string(kNoStackName) : OwnFrameName(profile.stacks, place.stack);
   stuck.stack = NamedStack(profile.stacks, place.stack);
   stuck.deadlock = places.IsDoomed(place.thread);
-  if (place.holder == 0) return stuck;
-  const StackId holder = places.StackOf(place.holder);
-  stuck.holder_thread = profile.threads[place.holder].name;
-  stuck.holder_frame = timeline.HolderFrameName(holder, place.stack);
-  stuck.holder = NamedStack(profile.stacks, holder);
+  if (place.holder != 0) NameHolder(place, places, timeline, stuck);
   return stuck;
 }
 
@@ -51,6 +47,13 @@ bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTabl
 }
 
 }  // namespace
+
+void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline, TimeSite& site) {
+  const StackId holder = places.StackOf(waiter.holder);
+  site.holder_thread = timeline.profile().threads[waiter.holder].name;
+  site.holder_frame = timeline.HolderFrameName(holder, waiter.stack);
+  site.holder = NamedStack(timeline.profile().stacks, holder);
+}
 
 std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,
                                         const Timeline& timeline) {

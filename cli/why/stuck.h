@@ -25,6 +25,9 @@ struct Deadlock {
   int64_t duration = 0;  // since the last of them began to wait
 };
 
+// Fills in the site's holder: the thread that `waiter` waits for, and where that was last seen.
+void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline, TimeSite& site);
+
 // Those that have a thread that passes the filters; the oldest first.
 std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,
                                         const Timeline& timeline);

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "absl/container/flat_hash_set.h"
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "cli/render/format.h"
 #include "cli/why/advice.h"
@@ -176,28 +177,32 @@ class TagJudge {
     std::erase_if(parts,
                   [&](const Difference& one) { return one.change() < gap * kLeastShare / 2; });
     if (parts.empty()) parts.push_back(Unexplained(gap));
-    const absl::flat_hash_set<std::string> doomed = DoomedFrames();
     for (Difference& part : parts) {
       if (total > gap) ScaleDifference(part, std::max(gap, 0.0) / total);
       Cause& cause = AddCause(part, hung_.count, hung_.count);
       cause.open = true;
-      cause.deadlock = cause.kind == TimeKind::kLock && doomed.contains(cause.frame);
+      if (cause.kind == TimeKind::kLock) NameLastHolder(cause);
     }
     if (finding_.verdict != Verdict::kExplained) Say(Verdict::kExplained, "");
   }
 
-  [[nodiscard]] absl::flat_hash_set<std::string> DoomedFrames() const {
-    absl::flat_hash_set<StackId> stacks;
+  // In a deadlock, the holder is the one that has the lock now, whoever had it before.
+  void NameLastHolder(Cause& cause) const {
+    const LastPlaces& places = context_.places;
+    absl::flat_hash_map<StackId, bool> matches;
+    std::map<ThreadId, std::vector<const Whereabouts*>> waiters_by_holder;
     for (const Span& span : tag_.hung) {
-      if (context_.places.IsDoomed(span.thread))
-        stacks.insert(context_.places.StackOf(span.thread));
+      const auto place = places.all().find(span.thread);
+      if (place == places.all().end() || place->second.holder == 0) continue;
+      const auto [match, added] = matches.try_emplace(place->second.stack);
+      if (added) match->second = NamedStack(profile_.stacks, match->first).names() == cause.stack.names();
+      if (match->second) waiters_by_holder[place->second.holder].push_back(&place->second);
     }
-    absl::flat_hash_set<std::string> frames;
-    for (const StackId stack : stacks) {
-      for (const FrameId frame : profile_.stacks.stacks[stack].frames)
-        frames.insert(profile_.stacks.FrameName(frame));
-    }
-    return frames;
+    if (waiters_by_holder.empty()) return;
+    const auto most = std::ranges::max_element(waiters_by_holder, {}, [](const auto& item) { return item.second.size(); });
+    const Whereabouts& waiter = *most->second[0];
+    cause.deadlock = places.IsDoomed(waiter.thread);
+    if (cause.deadlock || cause.holder.names().empty()) NameHolder(waiter, places, context_.timeline, cause);
   }
 
   // `difference` is per request of a group of `count`, among `peers` that its excess is spread over.

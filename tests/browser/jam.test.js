@@ -17,7 +17,7 @@ test('calls a deadlock one, and marks the open requests in it', () =>
     assert.ok(rows.some((row) => /deadlock of 2.*south.*held by <b>north<\/b>/.test(row)), rows);
     assert.match(rows[2], /late.*behind a deadlock/);
     assert.match(await page.locator('#causes > li').first().textContent(),
-        /lock.*Jam\.cross.*drive \(inferred\).*still open.*deadlock/);
+        /lock.*drive \(inferred\).*still open.*deadlock.*held by .* in Jam\.cross/);
     assert.match(await page.textContent('#span-note'), /still open/);
   }));
 

@@ -118,7 +118,7 @@ export class Flame {
   #showCause() {
     [this.compare, this.leafFirst] = [true, false];
     this.#rebuild();
-    this.#zoomTo((name) => name === this.selection.cause?.frame);
+    this.#zoomTo((name) => name === this.selection.cause?.site.frame);
     this.#boxes.focus();
     byId('flame-card').scrollIntoView();
   }

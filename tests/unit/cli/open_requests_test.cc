@@ -198,6 +198,7 @@ TEST_CASE("a deadlock of any length and any locks is called one") {
     for (size_t i = 0; i < length; ++i)
       CHECK(members[i].holder_thread == members[(i + 1) % length].threads.at(0));
     CHECK(explanation.causes.at(0).deadlock);
+    CHECK(explanation.causes[0].holder_frame == "a.Bank.move");
     REQUIRE(explanation.stuck.size() == 2);
     CHECK((explanation.stuck[0].deadlock && explanation.stuck[1].deadlock));
   }
