@@ -35,6 +35,8 @@ struct Operation {
   // If not, only its activations were recorded. Its bounds are theirs, and say nothing of how long
   // it took: a context can be used again long after its end.
   bool whole = false;
+  // Not whole, but it began at `start`, and had not ended by `end`.
+  bool open = false;
   // Whether the bridge saw it wherever it ran. Only then was it idle between its activations.
   bool followed = true;
 };

@@ -25,13 +25,20 @@ void TracesBuilder::Add(const TraceEvent& event) {
     operations_.push_back({.trace = event.trace, .id = event.id, .process = event.process});
     index_.insert(id);
   }
-  if (!event.whole) {
-    // One with no thread says that the operation may have run unseen.
-    if (span.thread == 0) operations_[id].followed = false;
-    if (span.thread != 0) traces_.activations_.push_back({span.start, span.end, span.thread, id});
-    if (span.tag != kUnwantedTag) traces_.repeated_.insert(Traces::DigestOf(span));
-  }
   Operation& operation = operations_[id];
+  if (event.whole) {
+    operation.open = false;
+  } else {
+    if (span.tag != kUnwantedTag) traces_.repeated_.insert(Traces::DigestOf(span));
+    // One with no thread is word of the operation: that it may run unseen, or is still open.
+    if (span.thread != 0) {
+      traces_.activations_.push_back({span.start, span.end, span.thread, id});
+    } else if (span.duration() == 0) {
+      operation.followed = false;
+    } else {
+      operation.open = !operation.whole;
+    }
+  }
   if (operation.whole && !event.whole) return;
   const bool replaces = event.whole && !operation.whole;
   operation.whole = event.whole;
@@ -138,7 +145,7 @@ std::vector<std::string> WarnOfPartialOperations(const Traces& traces, const Tag
   size_t cut_off = 0;
   for (OperationId id = 0; id < traces.size(); ++id) {
     const Operation& one = traces[id];
-    if (!one.whole && one.tag != kUnwantedTag)
+    if (!one.whole && !one.open && one.tag != kUnwantedTag)
       ++(tags.Name(one.tag) == "[not sampled]" ? not_sampled : cut_off);
   }
   std::vector<std::string> warnings;

@@ -128,8 +128,8 @@ class Explainer {
     std::vector<Span> recorded;
     for (Span span : result_.hung) {
       const auto place = LastSeen(timeline_, span.thread, {span.start, span.end});
-      if (!place) continue;
-      span.end = std::min(span.end, place->seen.end + timeline_.interval());
+      if (!place && !span.traced()) continue;
+      if (place) span.end = std::min(span.end, place->seen.end + timeline_.interval());
       span.start = std::min(std::max(span.start, profile_.start), span.end);
       recorded.push_back(span);
     }
@@ -214,11 +214,13 @@ Explanation Explain(const Selection& selection, const Timeline& timeline) {
 
 std::string DescribeHung(const TagFinding& finding, const Profile& profile) {
   const bool one = finding.hung_count == 1;
-  return absl::StrCat(FormatCount(finding.hung_count, "request"), one ? " was" : " were",
-                      " still open at the end, after ", one ? "" : "up to ",
-                      FormatDuration(finding.longest_hang), ". The tag ",
-                      profile.spans->tags.Name(finding.tag) == kUnknownTagName ? "cannot be" : "is",
-                      " inferred from thread and stack.");
+  const std::string_view known =
+      profile.spans->traces().size() == 0 ? "is" : "is the span's name so far, or";
+  return absl::StrCat(
+      FormatCount(finding.hung_count, "request"), one ? " was" : " were",
+      " still open at the end, after ", one ? "" : "up to ", FormatDuration(finding.longest_hang),
+      ". The tag ", profile.spans->tags.Name(finding.tag) == kUnknownTagName ? "cannot be" : known,
+      " inferred from thread and stack.");
 }
 
 }  // namespace spanprof

@@ -8,6 +8,7 @@
 #include "cli/why/idleness.h"
 #include "cli/why/last_seen.h"
 #include "cli/why/likely_tag.h"
+#include "cli/why/open_operations.h"
 
 namespace spanprof {
 namespace {
@@ -77,10 +78,8 @@ bool IsBackInPool(const std::optional<Whereabouts>& place, const StackTable& tab
          AwaitsWork(table, place->stack);
 }
 
-}  // namespace
-
-OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
-                              const Timeline& timeline) {
+OpenRequests FindOnThreads(const Selection& selection, const Outermost& outermost,
+                           const Timeline& timeline) {
   const Profile& profile = selection.profile();
   const std::vector<Standstill>& open = profile.activity.open_spans;
   OpenRequests found;
@@ -100,10 +99,19 @@ OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outer
     }
     std::optional<TagId> tag = likely.Find(place ? place->stack : 0, neighbours.outside);
     if (!tag) tag = profile.spans->tags.Intern(std::string(kUnknownTagName));
-    if (selection.KeepsTag(*tag))
-      found.requests.push_back(
-          {.start = start, .end = end, .thread = thread, .tag = *tag, .open = true});
+    found.requests.push_back(
+        {.start = start, .end = end, .thread = thread, .tag = *tag, .open = true});
   }
+  return found;
+}
+
+}  // namespace
+
+OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
+                              const Timeline& timeline) {
+  OpenRequests found = FindOnThreads(selection, outermost, timeline);
+  JoinOpenOperations(selection, outermost, found.requests);
+  std::erase_if(found.requests, [&](const Span& span) { return !selection.KeepsTag(span.tag); });
   std::ranges::sort(found.requests, {},
                     [](const Span& span) { return std::tuple(-span.duration(), span.thread); });
   return found;
@@ -112,7 +120,7 @@ OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outer
 std::vector<Span> FindSlowestWithOpen(const Selection& selection, const Timeline& timeline,
                                       size_t count) {
   std::vector<Span> open;
-  if (!selection.profile().activity.open_spans.empty()) {
+  if (!selection.profile().activity.open_spans.empty() || selection.traces().size() != 0) {
     const Outermost outermost(selection.every_span(), selection.profile());
     open = FindOpenRequests(selection, outermost, timeline).requests;
   }
