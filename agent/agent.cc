@@ -136,8 +136,17 @@ absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
   }
   if (options.file.empty()) options.file = kDefaultFilePattern;
   // A full or stalled disk must not keep the JVM from starting. The recording waits for it.
-  const absl::Status writable = WritablePath(options.file).status();
-  if (!starting_up_ || !MayPass(writable)) RETURN_IF_ERROR(writable);
+  if (const absl::Status writable = WritablePath(options.file).status();
+      !writable.ok() && !(starting_up_ && MayPass(writable))) {
+    // Nor must a folder that nobody chose, as in a container whose root is read-only.
+    if (!starting_up_ || !options.file.ends_with(kDefaultFilePattern)) return writable;
+    options.file = absl::StrCat("/tmp/", kDefaultFilePattern);
+    const bool usable = WritablePath(options.file).ok();
+    reply.Warning(absl::StrCat(writable.message(), usable
+                                                       ? "; recording in /tmp instead"
+                                                       : "; nor is /tmp usable, so not recording"));
+    if (!usable) return Load(options, env, reply);
+  }
   if (options.signal && !ChooseSampleSignal(options.signal).ok()) {
     reply.Warning(
         absl::StrCat("ignoring 'signal=", *options.signal, "': it has a handler already"));

@@ -14,6 +14,13 @@
 namespace spanprof {
 namespace {
 
+constexpr std::string_view kUnfit =
+    "it is newer than this agent, or has been shrunk or obfuscated; use a newer agent, or keep "
+    "that "
+    "package's classes whole";
+constexpr std::string_view kTaken =
+    "they go to async-profiler, whose agent is loaded too; use spanprof.jar in place of its jar";
+
 // async-profiler's classes stay with its own agent, if that is here.
 bool IsUpstreamAgentLoaded() { return IsLibraryLoaded("libasyncProfiler"); }
 
@@ -52,12 +59,8 @@ ApiClasses::Kind ApiClasses::BindNativesOf(JNIEnv* env, jclass type) {
     // A moved copy of async-profiler's is some tool's own profiler, and brings its own library.
     if (ours || (name == "Lone/profiler/AsyncProfiler;" && !IsUpstreamAgentLoaded()))
       BindProfilerNatives(env, type, commands_);
-  } else if (simple_name == "Recording;" && !IsUpstreamAgentLoaded()) {
-    const ClassShape shape(jvmti_, type);
-    if (!shape.HasNative("emitSpan")) return Kind::kOther;
-    if (shape.HasField("TIMESTAMP_CS") && BindDeclared(env, type, shape, upstream_natives_))
-      return Kind::kUpstream;
-    WarnOfUnusable(name);
+  } else if (simple_name == "Recording;" && BindUpstream(env, type, name)) {
+    return Kind::kUpstream;
   }
   return Kind::kOther;
 }
@@ -69,16 +72,24 @@ bool ApiClasses::BindLink(JNIEnv* env, jclass type, std::string_view name) {
       BindDeclared(env, type, shape, natives_)) {
     return true;
   }
-  WarnOfUnusable(name);
+  WarnOfUnbound(name, kUnfit);
   return false;
 }
 
-void ApiClasses::WarnOfUnusable(std::string_view signature) {
+bool ApiClasses::BindUpstream(JNIEnv* env, jclass type, std::string_view name) {
+  const ClassShape shape(jvmti_, type);
+  if (!shape.HasNative("emitSpan")) return false;
+  const bool taken = IsUpstreamAgentLoaded();
+  if (!taken && shape.HasField("TIMESTAMP_CS") && BindDeclared(env, type, shape, upstream_natives_))
+    return true;
+  WarnOfUnbound(name, taken ? kTaken : kUnfit);
+  return false;
+}
+
+void ApiClasses::WarnOfUnbound(std::string_view signature, std::string_view reason) {
   std::string name = ToValidUtf8(signature.substr(1, signature.size() - 2));
   std::ranges::replace(name, '/', '.');
-  commands_.Warn(absl::StrCat(
-      "the copy of the API with ", name, " records no spans: it is newer than this agent, or has ",
-      "been shrunk or obfuscated; use a newer agent, or keep that package's classes whole"));
+  commands_.Warn(absl::StrCat("the copy of the API with ", name, " records no spans: ", reason));
 }
 
 // Connecting a copy twice does no harm.

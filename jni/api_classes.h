@@ -50,7 +50,8 @@ class ApiClasses {
 
   Kind BindNativesOf(JNIEnv* env, jclass type);
   bool BindLink(JNIEnv* env, jclass type, std::string_view name);
-  void WarnOfUnusable(std::string_view signature);
+  bool BindUpstream(JNIEnv* env, jclass type, std::string_view name);
+  void WarnOfUnbound(std::string_view signature, std::string_view reason);
   void Add(JNIEnv* env, jclass type, jfieldID gate, Kind kind);
   void Publish(JNIEnv* env);
 

@@ -31,7 +31,7 @@ timespec ToTimespec(std::chrono::nanoseconds time) {
 }
 
 // Linux ticks at most 1000 times a second. gVisor gives 1 ns for every clock.
-constexpr std::chrono::milliseconds kShortestTick{1};
+constexpr std::chrono::microseconds kShortestTick{1000};
 constexpr std::chrono::milliseconds kGvisorTick{10};
 
 std::chrono::nanoseconds CoarseResolution() {

@@ -45,11 +45,11 @@ absl::StatusOr<FileDescriptor> TryToConnect(const JvmProcess& jvm) {
     if (errno == ECONNREFUSED || errno == ENOENT) return FileDescriptor();
     return ErrnoError("connect to", path);
   }
-  // Containers that share /tmp can have JVMs with the same id.
+  // Containers that share /tmp can have JVMs with the same id. gVisor may name us as the peer.
   ucred peer{};
   socklen_t size = sizeof peer;
   getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  if (peer.pid != jvm.pid()) return Squatted(jvm, path);
+  if (peer.pid != jvm.pid() && peer.pid != getpid()) return Squatted(jvm, path);
   return connection;
 }
 

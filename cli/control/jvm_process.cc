@@ -152,7 +152,7 @@ absl::Status JvmProcess::CheckRunning() const {
 
 absl::Status JvmProcess::SendQuit() const {
   const std::optional<ProcessStatus> status = CurrentStatus();
-  if (status && !status->catches_sigquit) {
+  if (status && !(status->catches_sigquit ? *status->catches_sigquit : HasSignalThread())) {
     return Error(
         "has no attach socket, and cannot be asked to open one because it does not handle SIGQUIT, "
         "as with -Xrs; restart it without -Xrs, or under `spanprof run`");
@@ -162,6 +162,16 @@ absl::Status JvmProcess::SendQuit() const {
   // gVisor lacks that call. The id was still the JVM's a moment ago.
   if (errno == ENOSYS && status && kill(pid(), SIGQUIT) == 0) return absl::OkStatus();
   return ErrnoError("signal JVM", absl::StrCat(pid()));
+}
+
+// A JVM starts that thread as it takes SIGQUIT, and not with -Xrs.
+bool JvmProcess::HasSignalThread() const {
+  std::error_code error;
+  for (std::filesystem::directory_iterator task(ProcPath("/task"), error), end;
+       !error && task != end; task.increment(error)) {
+    if (ReadKernelFile(task->path() / "comm").starts_with("Signal Dispatch")) return true;
+  }
+  return false;
 }
 
 std::string JvmProcess::Reach(std::string_view path) const {

@@ -77,6 +77,7 @@ class JvmProcess {
   absl::StatusOr<Mappings> Inspect();
   [[nodiscard]] std::optional<PerfData> ReadPerfData(const Mappings& mappings) const;
   [[nodiscard]] std::chrono::duration<double> Age() const;
+  [[nodiscard]] bool HasSignalThread() const;
   [[nodiscard]] std::string ProcPath(std::string_view name) const;
 
   FileDescriptor folder_;

@@ -33,16 +33,16 @@ std::optional<ProcessStatus> ParseProcessStatus(std::string_view text) {
     return "";
   };
   ProcessStatus status;
-  uint64_t caught = 0;
   if (field("State:").empty() || !absl::SimpleAtoi(field("Tgid:"), &status.process) ||
       !absl::SimpleAtoi(At(Split(field("Uid:"), "\t"), 1), &status.uid) ||
-      !absl::SimpleAtoi(At(Split(field("Gid:"), "\t"), 1), &status.gid) ||
-      !absl::SimpleHexAtoi(field("SigCgt:"), &caught)) {
+      !absl::SimpleAtoi(At(Split(field("Gid:"), "\t"), 1), &status.gid)) {
     return std::nullopt;
   }
   status.name = field("Name:");
   status.state = field("State:").front();
-  status.catches_sigquit = (caught >> (SIGQUIT - 1) & 1) != 0;
+  if (uint64_t caught = 0; absl::SimpleHexAtoi(field("SigCgt:"), &caught)) {
+    status.catches_sigquit = (caught >> (SIGQUIT - 1) & 1) != 0;
+  }
   const Pieces pids = Split(field("NSpid:"), "\t");
   if (pids.empty() || !absl::SimpleAtoi(pids.back(), &status.inner_pid)) {
     status.inner_pid = status.process;

@@ -18,7 +18,7 @@ struct ProcessStatus {
   pid_t inner_pid = 0;  // as the process itself sees it
   uid_t uid = 0;        // effective
   gid_t gid = 0;
-  bool catches_sigquit = false;
+  std::optional<bool> catches_sigquit;  // gVisor does not tell
 };
 
 // /proc/PID/status.

@@ -54,8 +54,8 @@ TEST_CASE("a process's status gives effective ids and the innermost pid") {
   CHECK(status.inner_pid == 7);
   CHECK(status.uid == 2);
   CHECK(status.gid == 6);
-  CHECK(status.catches_sigquit);
-  CHECK_FALSE(ParseProcessStatus(StatusWith("fffffffffffffffb")).value().catches_sigquit);
+  CHECK(status.catches_sigquit == true);
+  CHECK(ParseProcessStatus(StatusWith("fffffffffffffffb")).value().catches_sigquit == false);
   CHECK_FALSE(ParseProcessStatus(StatusWith("")));
 }
 

@@ -18,6 +18,7 @@ import spanprof.live.harness.Jdk;
 import spanprof.live.harness.Jvm;
 import spanprof.live.harness.LiveTest;
 import spanprof.live.harness.OnEveryJdk;
+import spanprof.live.harness.Peer;
 import spanprof.live.readers.Profile;
 import spanprof.live.readers.Profile.Sample;
 import spanprof.live.readers.Profile.Span;
@@ -105,6 +106,14 @@ class ApiCopiesTest extends LiveTest {
     assertEquals("2", ask(jvm, "state"));
     jvm.exit();
     assertEquals(2, jvm.recordings().size());
+  }
+
+  @Test
+  void aJarThatStaysWithItsOwnAgentGetsAWarning() throws Exception {
+    Jvm jvm = profile(Jdk.newest(), "", "-agentpath:" + Peer.libraryIn(folder));
+    jvm.call("ApiCopies.load", "api", Peer.JAR);
+    ask(jvm, "state");
+    jvm.messages().assertOne("warning", "one.profiler.Recording records no spans", "spanprof.jar");
   }
 
   @Test

@@ -3,6 +3,7 @@ package spanprof.live.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -44,6 +45,19 @@ class RunTest extends ControlTest {
       recordThreeSpans(run);
       assertHas(run.await().assertSuccess().stderr(), "-Dkept=yes");
       Path file = odd.resolve(run.process().pid() + ".jfr");
+      assertEquals(Map.of("work", 3L), Profile.read(file).spansByTag());
+    }
+  }
+
+  @Test
+  void withoutAFileNameAnUnwritableFolderIsNoObstacle() throws Exception {
+    ProcessBuilder command = here("run", "--", driver(Jdk.newest()));
+    try (Spanprof run = Spanprof.start(command.directory(new File("/proc")))) {
+      recordThreeSpans(run);
+      Spanprof.Result result = run.await().assertSuccess();
+      result.messages().assertOne("warning", "/tmp instead");
+      Path written = Path.of(result.stderr().replaceAll("(?s).*wrote (\\S+) .*", "$1"));
+      Path file = Files.move(written, folder.resolve("a.jfr"));
       assertEquals(Map.of("work", 3L), Profile.read(file).spansByTag());
     }
   }
