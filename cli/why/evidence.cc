@@ -61,6 +61,13 @@ bool RequestsDiffer(const Lumps& more, Lumps less) {
   return deviations >= (less.time > 0 ? kRequestDeviations : kNoveltyDeviations);
 }
 
+double ThinnedTime(Charges charges, size_t side) {
+  double time = 0;
+  for (const Charge* charge : charges)
+    time += charge->side == side && charge->account.thinned ? charge->entry->time : 0;
+  return time;
+}
+
 std::vector<double> LongestFirst(const RequestTimes& by_request) {
   std::vector<double> times;
   times.reserve(by_request.size());
@@ -143,16 +150,23 @@ std::optional<double> Evidence::ProvingCap(Charges charges) const {
   const auto grain_of = [&](const Ledger& ledger) {
     return ledger.Grain(all_exact ? TimeKind::kCpu : kind);
   };
-  const Lumps base =
-      LumpsOf(LongestFirst(TimesOf(charges, 1 - side)), HUGE_VAL, less.requests(), grain_of(less));
+  const std::vector<double> other_times = LongestFirst(TimesOf(charges, 1 - side));
+  const auto fitted = [&](Lumps lumps, size_t of) {
+    const Ledger& ledger = *groups_[of].ledger;
+    const double kept = ledger.VarianceKept(ThinnedTime(charges, of));
+    const double floor = std::max(ledger.durations().Dispersion(), ledger.Grain(TimeKind::kCpu));
+    lumps.size = std::min(lumps.size, (lumps.size * kept) + floor);
+    return lumps;
+  };
+  const Lumps base = LumpsOf(other_times, HUGE_VAL, less.requests(), grain_of(less));
   const Lumps samples{more.requests(), std::reduce(times.begin(), times.end()), grain_of(more)};
-  if (Deviance(samples, {base.requests, base.time, grain_of(less)}) <
-      kLeastDeviations * kLeastDeviations)
+  if (Deviance(fitted(samples, side), fitted({base.requests, base.time, grain_of(less)},
+                                             1 - side)) < kLeastDeviations * kLeastDeviations)
     return std::nullopt;
   for (const size_t capped : {times.size() / 2, times.size() / 10, size_t{0}}) {
     const double cap = times[std::max(capped, witnesses - 1)];
-    if (RequestsDiffer(LumpsOf(times, cap, more.requests(), more.Grain(TimeKind::kCpu)), base))
-      return cap;
+    const Lumps lumps = LumpsOf(times, cap, more.requests(), more.Grain(TimeKind::kCpu));
+    if (RequestsDiffer(fitted(lumps, side), fitted(base, 1 - side))) return cap;
   }
   return std::nullopt;
 }

@@ -26,10 +26,8 @@ double StandsFor(const Span& span, std::span<const Slice> slices) {
 void Ledger::Add(const Request& request, std::span<const Slice> slices) {
   const auto duration = static_cast<double>(request.duration);
   ++count_;
-  requests_ += request.stands_for;
-  duration_ += duration * request.stands_for;
   is_slow_ |= request.pace == Pace::kSlow;
-  bool stopped = false;
+  double stopped = 0;
   for (const Slice& slice : slices) {
     const bool exact = slice.samples == 0;
     Entry& entry = entries_[{slice.kind, slice.stack, slice.holder, slice.holder_stack,
@@ -42,20 +40,16 @@ void Ledger::Add(const Request& request, std::span<const Slice> slices) {
       entry.shares.push_back({request.id, 0, static_cast<float>(duration)});
     entry.shares.back().time += static_cast<float>(weight);
     if (slice.stride > 1) thinned_variance_ += weight * static_cast<double>(slice.grain());
-    stopped |= exact && !slice.stop().empty();
+    if (exact && !slice.stop().empty()) stopped += weight;
   }
-  if (stopped) return;
-  ++unstopped_count_;
-  unstopped_logs_ += std::log1p(duration);
+  durations_.Add(duration, stopped, request.stands_for);
 }
 
 void Ledger::Merge(const Ledger& other) {
   count_ += other.count_;
-  requests_ += other.requests_;
-  duration_ += other.duration_;
+  durations_.Merge(other.durations_);
   is_slow_ |= other.is_slow_;
-  unstopped_count_ += other.unstopped_count_;
-  unstopped_logs_ += other.unstopped_logs_;
+  fitted_ += other.fitted_;
   thinned_variance_ += other.thinned_variance_;
   interval_ = std::max(interval_, other.interval_);
   wait_grain_ = std::max(wait_grain_, other.wait_grain_);
@@ -66,12 +60,6 @@ void Ledger::Merge(const Ledger& other) {
     entry.typical |= part.typical;
     entry.shares.insert(entry.shares.end(), part.shares.begin(), part.shares.end());
   }
-}
-
-// The geometric mean, which a long tail hardly moves.
-std::optional<double> Ledger::UnstoppedDuration() const {
-  if (unstopped_count_ == 0) return std::nullopt;
-  return std::expm1(unstopped_logs_ / static_cast<double>(unstopped_count_));
 }
 
 // Thinned samples seldom show that a request slept through a stop. But the stop cannot have cost it
@@ -99,6 +87,7 @@ double Ledger::BoundStops(double unstopped) {
 void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
   constexpr double kMostDeviations = 3;
   const double freed = timeline.is_thinned() && unstopped ? BoundStops(*unstopped) : 0;
+  const double duration = durations_.total();
   double exact = 0;
   double sampled = 0;
   double thinned = 0;
@@ -111,22 +100,28 @@ void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
   wait_grain_ = waits == 0 ? timeline.wait_grain()
                            : (thinned_variance_ + ((waits - thinned) * interval_)) / waits;
 
-  const double missing = duration_ - exact - sampled - thinned;
+  const double missing = duration - exact - sampled - thinned;
   double fitted = thinned;
   if (thinned > 0 && missing < 0) {
     fitted += missing * thinned_variance_ / (thinned_variance_ + (sampled * interval_));
-    fitted = std::clamp(fitted, 0.0, std::max(duration_ - exact, 0.0));
+    fitted = std::clamp(fitted, 0.0, std::max(duration - exact, 0.0));
   } else if (thinned > 0 && timeline.is_thinned()) {
     const double noise = std::sqrt(thinned_variance_ * (thinned + missing) / thinned);
     fitted += missing - freed <= kMostDeviations * noise ? missing : freed;
   }
-  const double scale = std::clamp((duration_ - exact - fitted) / std::max(sampled, 1.0), 0.0, 1.0);
+  const double scale = std::clamp((duration - exact - fitted) / std::max(sampled, 1.0), 0.0, 1.0);
   for (auto& [account, entry] : entries_) {
     if (account.exact) entry.samples = entry.time / interval_;
     if (account.thinned || !account.exact)
       ScaleEntry(entry, account.thinned ? fitted / thinned : scale);
   }
   MakeUpForStarvation();
+  fitted_ = Unaccounted() <= mean() / 100 ? fitted : 0;
+}
+
+// A few samples more might all have been of something else.
+double Ledger::VarianceKept(double thinned) const {
+  return fitted_ > 0 ? std::clamp((fitted_ - thinned + (3 * wait_grain_)) / fitted_, 0.0, 1.0) : 1;
 }
 
 // Where threads mostly wait for a CPU, so does the sampler, and it misses part of every wait.
@@ -140,7 +135,7 @@ void Ledger::MakeUpForStarvation() {
     waits += is_sampled_wait(account) ? entry.time : 0;
     starved += !account.exact && account.kind == TimeKind::kRunnable ? entry.time : 0;
   }
-  const double missing = Unaccounted() * requests_;
+  const double missing = Unaccounted() * requests();
   if (missing <= 0 || missing > starved || starved < waits / 2) return;
   for (auto& [account, entry] : entries_) {
     if (is_sampled_wait(account)) ScaleEntry(entry, 1 + (missing / waits));
@@ -148,7 +143,7 @@ void Ledger::MakeUpForStarvation() {
 }
 
 double Ledger::Unaccounted() const {
-  double left = duration_;
+  double left = durations_.total();
   for (const auto& [account, entry] : entries_) left -= entry.time;
   return PerRequest(left);
 }
@@ -183,7 +178,7 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
     }
   }
   for (auto& [tag, ledgers] : all) {
-    const std::optional<double> unstopped = ledgers.normal.UnstoppedDuration();
+    const std::optional<double> unstopped = ledgers.normal.durations().Unstopped();
     ledgers.normal.Close(timeline, unstopped);
     ledgers.slow.Close(timeline, unstopped);
   }

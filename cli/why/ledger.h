@@ -9,6 +9,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "cli/analysis/span_source.h"
+#include "cli/why/durations.h"
 #include "cli/why/timeline.h"
 
 namespace spanprof {
@@ -56,24 +57,25 @@ class Ledger {
   void Add(const Request& request, std::span<const Slice> slices);
   void Merge(const Ledger& other);
   // Fits the samples to the time that the requests took, and counts exact waits as the samples that
-  // they are worth. `unstopped` is UnstoppedDuration() of the tag's normal requests.
+  // they are worth. `unstopped` is Durations::Unstopped() of the tag's normal requests.
   void Close(const Timeline& timeline, std::optional<double> unstopped);
-
-  // The typical duration of the requests that met no stop, if there are any.
-  [[nodiscard]] std::optional<double> UnstoppedDuration() const;
 
   [[nodiscard]] uint64_t count() const { return count_; }
   // With those that the recorded ones stand for.
-  [[nodiscard]] double requests() const { return requests_; }
+  [[nodiscard]] double requests() const { return durations_.requests(); }
+  [[nodiscard]] const Durations& durations() const { return durations_; }
   [[nodiscard]] bool is_slow() const { return is_slow_; }
-  [[nodiscard]] double mean() const { return PerRequest(duration_); }
-  [[nodiscard]] double PerRequest(double time) const { return count_ == 0 ? 0 : time / requests_; }
+  [[nodiscard]] double mean() const { return PerRequest(durations_.total()); }
+  [[nodiscard]] double PerRequest(double time) const { return count_ == 0 ? 0 : time / requests(); }
   // Per request, the time that no entry accounts for.
   [[nodiscard]] double Unaccounted() const;
   // The time that one look at a thread typically stands for. Only waits are thinned.
   [[nodiscard]] double Grain(TimeKind kind) const {
     return kind == TimeKind::kCpu ? interval_ : wait_grain_;
   }
+  // How much of their variance thinned samples of this much time keep once they are fitted to the
+  // durations, from 0 to 1. If they are all that was thinned, the durations fix their sum.
+  [[nodiscard]] double VarianceKept(double thinned) const;
   [[nodiscard]] const absl::flat_hash_map<Account, Entry>& entries() const { return entries_; }
 
  private:
@@ -81,11 +83,9 @@ class Ledger {
   void MakeUpForStarvation();
 
   uint64_t count_ = 0;
-  double requests_ = 0;
-  double duration_ = 0;
+  Durations durations_;
   bool is_slow_ = false;
-  uint64_t unstopped_count_ = 0;
-  double unstopped_logs_ = 0;
+  double fitted_ = 0;  // the thinned time, if it makes the durations up
   double thinned_variance_ = 0;
   double interval_ = 0;
   double wait_grain_ = 0;

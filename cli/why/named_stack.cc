@@ -32,7 +32,7 @@ std::vector<size_t> NamedStack::Excerpt(std::string_view frame) const {
   choose_with_callee(centre);
   choose_with_callee(InnermostOutsideJdk().value_or(0));
   for (size_t index = centre + 1, callers = 0; index < names_.size() && callers < 2; ++index) {
-    if (owners_[index] < owners_[centre]) continue;
+    if (owners_[index] < owners_[centre] || names_[index] == names_[index - 1]) continue;
     chosen.insert(index);
     ++callers;
   }

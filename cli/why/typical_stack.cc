@@ -80,18 +80,26 @@ const Charge* TypicalHolding(Charges charges, size_t side, const Evidence& evide
   std::vector<Vote> votes = CastVotes(charges, side, evidence);
   std::erase_if(
       votes, [](const Vote& vote) { return !vote.eligible || vote.charge->account.holder == 0; });
-  // The method first: holders reach it by many ways. Any that is known goes before none.
+  // The method first: holders reach it by many ways. Of a lock that changes hands quickly, the few
+  // stacks there are may be from after it was let go. Only those in the waiter's method are sure.
+  double whole = 0;
   std::map<MethodId, double> methods;
   for (Vote& vote : votes) {
     vote.stack = vote.charge->account.holder_stack;
-    if (vote.stack != 0) methods[vote.charge->account.holder_method] += vote.weight;
+    whole += vote.weight;
+    methods[vote.charge->account.holder_method] += vote.weight;
   }
-  if (!methods.empty()) {
-    const MethodId winner =
-        std::ranges::max_element(methods, {}, [](const auto& one) { return one.second; })->first;
-    std::erase_if(votes,
-                  [&](const Vote& vote) { return vote.charge->account.holder_method != winner; });
-  }
+  const auto rank = [&](const Vote& vote) {
+    const Ledger::Account& account = vote.charge->account;
+    const double weight = methods[account.holder_method];
+    const bool is_sure =
+        weight >= whole / 5 || account.holder_method == TakerOf(*vote.table, account.stack);
+    return std::tuple(vote.stack == 0 ? 1 : is_sure ? 2 : 0, weight, account.holder_method);
+  };
+  if (votes.empty()) return nullptr;
+  const MethodId winner = std::ranges::max(votes, {}, rank).charge->account.holder_method;
+  std::erase_if(votes,
+                [&](const Vote& vote) { return vote.charge->account.holder_method != winner; });
   return Elect(std::move(votes));
 }
 

@@ -131,6 +131,18 @@ TEST_CASE("a holder's stack is not that of one who has gone back to its pool") {
   CHECK(cause.holder.names().at(0) == "java.io.File.write");
 }
 
+TEST_CASE("the rare stacks of a lock's holders do not speak for all of them") {
+  TestService service(16);
+  uint64_t hit = 0;
+  Play(service, 3000, 25, [&] {
+    const uint64_t holder = 2 + ++hit;
+    if (hit % 10 == 0) return service.WaitForLock(33, kHandler + "a.Stock.take", holder, kNap);
+    service.chunk.AddLockHolder(TestService::kWorker, service.now + kMs, holder);
+    service.Spend(33, "STATE_BLOCKED", kHandler + "a.Stock.take");
+  });
+  CHECK(OnlyCause(ExplainPlay(service), TimeKind::kLock, "a.Stock.take", 33).holder_frame.empty());
+}
+
 TEST_CASE("time that has samples is never unexplained") {
   SECTION("in stacks with no root in common") {
     TestService service(11);

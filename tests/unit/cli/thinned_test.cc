@@ -65,6 +65,13 @@ TEST_CASE("thinned samples give the right cause and size, though most requests h
   }
 }
 
+TEST_CASE("where all thinned samples agree, the durations give the size of a small excess") {
+  ThinnedService service(7, 1024);
+  for (int i = 0; i < 10'000; ++i)
+    service.Serve([&] { service.Wait(i % 10 == 0 ? 650 : 500, kNap); });
+  OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 150);
+}
+
 TEST_CASE("a thinned lock wait counts once, with or without samples of it") {
   for (const bool samples_waits : {true, false}) {
     ThinnedService service(1, 16, samples_waits);
@@ -85,8 +92,10 @@ TEST_CASE("a thinned lock wait counts once, with or without samples of it") {
 
 TEST_CASE("a GC pause that thinned requests sleep through is not their time") {
   ThinnedService service(2, 512);
-  for (uint64_t second = 0; second < 11; ++second)
-    service.chunk.AddGcPause(((second * 1000) + 1) * kMs, ((second * 1000) + 150) * kMs);
+  // Some requests meet none, or all do.
+  const uint64_t period = GENERATE(1000, 300) * kMs;
+  for (uint64_t start = 1; start < 11'000 * kMs; start += period)
+    service.chunk.AddGcPause(start, start + (period / 6));
   for (int i = 0; i < 10'000; ++i) service.Serve([&] { service.Wait(500, kNap); });
   const std::vector<Difference> parts = TimeOfAll(service);
   REQUIRE(Summary(parts) == "wait a.Pay.retry");

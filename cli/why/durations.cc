@@ -1,0 +1,47 @@
+#include "cli/why/durations.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace spanprof {
+
+void Durations::Add(double duration, double stopped, double weight) {
+  requests_ += weight;
+  total_ += weight * duration;
+  squares_ += weight * duration * duration;
+  stopped_ += weight * stopped;
+  stopped_squares_ += weight * stopped * stopped;
+  products_ += weight * duration * stopped;
+  if (stopped > 0) return;
+  spared_ += weight;
+  spared_logs_ += weight * std::log1p(std::max(duration, 0.0));
+}
+
+void Durations::Merge(const Durations& other) {
+  requests_ += other.requests_;
+  total_ += other.total_;
+  squares_ += other.squares_;
+  stopped_ += other.stopped_;
+  stopped_squares_ += other.stopped_squares_;
+  products_ += other.products_;
+  spared_ += other.spared_;
+  spared_logs_ += other.spared_logs_;
+}
+
+double Durations::Dispersion() const {
+  return total_ > 0 ? std::max((squares_ / total_) - (total_ / requests_), 0.0) : 0;
+}
+
+// The geometric mean of the requests that met no stop, which a long tail hardly moves. If those are
+// few, a regression tells how much longer a request took for each moment of its stops.
+std::optional<double> Durations::Unstopped() const {
+  if (requests_ == 0) return std::nullopt;
+  if (spared_ >= requests_ / 10) return std::expm1(spared_logs_ / spared_);
+  const double variance = stopped_squares_ - (stopped_ * stopped_ / requests_);
+  const double covariance = products_ - (total_ * stopped_ / requests_);
+  const double cost =
+      variance > stopped_squares_ / 1e6 ? std::clamp(covariance / variance, 0.0, 1.0) : 1;
+  return (total_ - (cost * stopped_)) / requests_;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,33 @@
+// Sums over the durations of a group of requests, and over the time that they spent in stops.
+#pragma once
+
+#include <optional>
+
+namespace spanprof {
+
+class Durations {
+ public:
+  // The request stands for `weight` like it.
+  void Add(double duration, double stopped, double weight);
+  void Merge(const Durations& other);
+
+  [[nodiscard]] double requests() const { return requests_; }
+  [[nodiscard]] double total() const { return total_; }
+  // Their variance over their mean.
+  [[nodiscard]] double Dispersion() const;
+  // What a request would typically take without stops. None without requests.
+  [[nodiscard]] std::optional<double> Unstopped() const;
+
+ private:
+  double requests_ = 0;
+  double total_ = 0;
+  double squares_ = 0;
+  double stopped_ = 0;
+  double stopped_squares_ = 0;
+  double products_ = 0;
+  // Of those that met no stop.
+  double spared_ = 0;
+  double spared_logs_ = 0;
+};
+
+}  // namespace spanprof
