@@ -32,16 +32,19 @@ double Durations::Dispersion() const {
   return total_ > 0 ? std::max((squares_ / total_) - (total_ / requests_), 0.0) : 0;
 }
 
-// The geometric mean of the requests that met no stop, which a long tail hardly moves. If those are
-// few, a regression tells how much longer a request took for each moment of its stops.
+// The slope of a regression. Stops that are all alike tell nothing, and count in full.
+double Durations::CostOfStops() const {
+  if (requests_ == 0) return 1;
+  const double variance = stopped_squares_ - (stopped_ * stopped_ / requests_);
+  const double covariance = products_ - (total_ * stopped_ / requests_);
+  return variance > stopped_squares_ / 1e6 ? std::clamp(covariance / variance, 0.0, 1.0) : 1;
+}
+
+// If enough requests met no stop, their geometric mean, which a long tail hardly moves.
 std::optional<double> Durations::Unstopped() const {
   if (requests_ == 0) return std::nullopt;
   if (spared_ >= requests_ / 10) return std::expm1(spared_logs_ / spared_);
-  const double variance = stopped_squares_ - (stopped_ * stopped_ / requests_);
-  const double covariance = products_ - (total_ * stopped_ / requests_);
-  const double cost =
-      variance > stopped_squares_ / 1e6 ? std::clamp(covariance / variance, 0.0, 1.0) : 1;
-  return (total_ - (cost * stopped_)) / requests_;
+  return (total_ - (CostOfStops() * stopped_)) / requests_;
 }
 
 }  // namespace spanprof

@@ -15,6 +15,8 @@ class Durations {
   [[nodiscard]] double total() const { return total_; }
   // Their variance over their mean.
   [[nodiscard]] double Dispersion() const;
+  // How much longer a request took for each moment of its stops, from 0 to 1.
+  [[nodiscard]] double CostOfStops() const;
   // What a request would typically take without stops. None without requests.
   [[nodiscard]] std::optional<double> Unstopped() const;
 

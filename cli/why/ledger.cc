@@ -30,8 +30,10 @@ void Ledger::Add(const Request& request, std::span<const Slice> slices) {
   double stopped = 0;
   for (const Slice& slice : slices) {
     const bool exact = slice.samples == 0;
+    const bool is_stop = exact && !slice.stop().empty();
+    const bool last_stop = is_stop && request.end - slice.end <= slice.weight;
     Entry& entry = entries_[{slice.kind, slice.stack, slice.holder, slice.holder_stack,
-                             slice.holder_method, exact, slice.stride > 1}];
+                             slice.holder_method, exact, slice.stride > 1, last_stop}];
     const auto weight = static_cast<double>(slice.weight);
     entry.time += weight;
     entry.samples += slice.samples;
@@ -40,7 +42,7 @@ void Ledger::Add(const Request& request, std::span<const Slice> slices) {
       entry.shares.push_back({request.id, 0, static_cast<float>(duration)});
     entry.shares.back().time += static_cast<float>(weight);
     if (slice.stride > 1) thinned_variance_ += weight * static_cast<double>(slice.grain());
-    if (exact && !slice.stop().empty()) stopped += weight;
+    if (is_stop) stopped += weight;
   }
   durations_.Add(duration, stopped, request.stands_for);
 }
@@ -62,15 +64,17 @@ void Ledger::Merge(const Ledger& other) {
   }
 }
 
-// Thinned samples seldom show that a request slept through a stop. But the stop cannot have cost it
+// Thinned samples seldom show that a request slept through a stop. But stops cost a group no more
+// than its durations rise with them, except those that kept a request from ending, and no request
 // more than it took longer than usual. Gives the time that this takes from the stops.
 double Ledger::BoundStops(double unstopped) {
   double freed = 0;
   for (auto& [account, entry] : entries_) {
     if (!account.exact || StopFrame(account.kind, true).empty()) continue;
+    const auto part = static_cast<float>(account.last_stop ? 1 : durations_.CostOfStops());
     for (Share& share : entry.shares) {
       const float cost =
-          std::clamp(share.duration - static_cast<float>(unstopped), 0.0F, share.time);
+          std::clamp(share.duration - static_cast<float>(unstopped), 0.0F, part * share.time);
       freed += share.time - cost;
       entry.time -= share.time - cost;
       share.time = cost;
@@ -165,6 +169,7 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
       (pace == Pace::kSlow ? ledgers.slow : ledgers.normal)
           .Add({.id = (++requests[worker] * workers) + worker,
                 .duration = span.duration(),
+                .end = span.end,
                 .pace = pace,
                 .stands_for = sampled_tags.contains(span.tag) ? StandsFor(span, slices) : 1},
                slices);

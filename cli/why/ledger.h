@@ -26,6 +26,7 @@ class Ledger {
     MethodId holder_method;
     bool exact;
     bool thinned;
+    bool last_stop;  // one that the request ended soon after
 
     auto operator<=>(const Account&) const = default;
     template <typename H>
@@ -49,6 +50,7 @@ class Ledger {
   struct Request {
     uint64_t id;
     int64_t duration;
+    int64_t end;
     Pace pace;
     double stands_for = 1;  // more where others like it were not recorded
   };

@@ -102,6 +102,15 @@ TEST_CASE("a GC pause that thinned requests sleep through is not their time") {
   CHECK(IsAbout(parts[0].change(), 500));
 }
 
+TEST_CASE("nor are the pauses that a slow thinned request sleeps through part of its delay") {
+  ThinnedService service(8, 512);
+  for (uint64_t start = 1; start < 13'000 * kMs; start += 300 * kMs)
+    service.chunk.AddGcPause(start, start + (50 * kMs));
+  for (int i = 0; i < 10'000; ++i)
+    service.Serve([&] { service.Wait(i % 10 == 0 ? 2000 : 5, kNap); });
+  OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 1995);
+}
+
 TEST_CASE("a GC pause that holds thinned requests up is their cause") {
   ThinnedService service(3, 64);
   const auto pause_at = [](uint64_t time) {
