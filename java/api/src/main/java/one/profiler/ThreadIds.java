@@ -13,8 +13,12 @@ final class ThreadIds {
   private ThreadIds() {}
 
   static long current() {
+    return of(Thread.currentThread());
+  }
+
+  static long of(Thread thread) {
     try {
-      return (long) ID_OF.invokeExact(Thread.currentThread());
+      return (long) ID_OF.invokeExact(thread);
     } catch (Throwable failure) {
       // Reading a field fails only as any call can, such as with a StackOverflowError.
       throw (Error) failure;

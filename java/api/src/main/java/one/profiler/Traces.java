@@ -14,6 +14,7 @@ public final class Traces {
   private static final int OPERATION = 1;
   private static final int LINK_OUT = 2;
   private static final int LINK_IN = 3;
+  private static final long NO_THREAD = 0;
 
   private Traces() {}
 
@@ -50,6 +51,23 @@ public final class Traces {
   }
 
   /**
+   * Says, from any thread, that a platform thread is in an activation, so that its waits are
+   * sampled. One caller at a time may do so for each thread.
+   *
+   * @param thread the thread that was seen
+   * @param since when the activation began, or 0 once it is over
+   * @return a handle like that of {@link #currentThread()}, or 0
+   */
+  public static long mark(Thread thread, long since) {
+    try {
+      return thread != null && AgentLink.isConnected() ? AgentLink.mark(ThreadIds.of(thread), since)
+                                                       : 0;
+    } catch (UnsatisfiedLinkError olderAgent) {
+      return 0;
+    }
+  }
+
+  /**
    * Ends an activation of the current thread, without recording it yet.
    *
    * @param startTime the result of {@link Span#start()} on this thread
@@ -71,6 +89,49 @@ public final class Traces {
   public static void activation(Id id, long thread, long startTime, long endTime, String tag) {
     if (id != null && thread != 0 && endTime != 0) {
       record(ACTIVATION, id, thread, startTime, endTime, tag);
+    }
+  }
+
+  /**
+   * Notes, from any thread, whose an activation is that goes on for long. Should it never end, its
+   * thread is then known to hang in this request.
+   *
+   * @param id of the outermost operation that it is part of
+   * @param thread as for {@link #activation}
+   * @param startTime when the activation began
+   */
+  public static void takenUp(Id id, long thread, long startTime) {
+    if (id != null && thread != 0) {
+      record(LINK_IN, id, thread, startTime, startTime, null);
+    }
+  }
+
+  /**
+   * Notes, from any thread, that an operation may run where the bridge cannot see it. The time
+   * between its activations is then not taken for idle.
+   *
+   * @param id of the operation
+   * @param time any time since it started
+   * @param tag its name so far
+   */
+  public static void unseen(Id id, long time, String tag) {
+    if (id != null) {
+      record(ACTIVATION, id, NO_THREAD, time, time, tag);
+    }
+  }
+
+  /**
+   * Notes, from any thread, that a request has not ended. This holds only if it is repeated every
+   * second.
+   *
+   * @param id of its operation
+   * @param startTime when it started
+   * @param now a later time
+   * @param tag its name so far
+   */
+  public static void stillOpen(Id id, long startTime, long now, String tag) {
+    if (id != null && now > startTime) {
+      record(ACTIVATION, id, NO_THREAD, startTime, now, tag);
     }
   }
 

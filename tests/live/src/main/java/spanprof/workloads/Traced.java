@@ -96,6 +96,27 @@ public final class Traced {
     provider.shutdown();
   }
 
+  /** A request that works, in ways that tie no thread to it, and one that truly waits. */
+  static void unseen() throws Exception {
+    Span neverCurrent = start("never current");
+    Cpu.burn(50);
+    neverCurrent.end();
+
+    Span queued = start("queued");
+    Thread.sleep(50);
+    visit(queued);
+    queued.end();
+
+    Span handedOn = start("handed on");
+    visit(handedOn);
+    CompletableFuture<Scope> scope = new CompletableFuture<>();
+    new Thread(() -> scope.complete(handedOn.makeCurrent())).start();
+    scope.join();
+    Cpu.burn(50);
+    scope.join().close();
+    handedOn.end();
+  }
+
   static void late() {
     request("first");
     request("second");

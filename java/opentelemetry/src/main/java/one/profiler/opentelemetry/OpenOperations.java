@@ -2,14 +2,14 @@ package one.profiler.opentelemetry;
 
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.sdk.trace.ReadableSpan;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import one.profiler.Recording;
 import one.profiler.Traces;
 
 /**
- * The spans that have not ended. It has a fixed limit and refers to none of them, so those that
- * never end do no harm. For any thread; it has no thread of its own.
+ * The spans that have not ended. It has a fixed limit and keeps none of them alive, so those that
+ * never end do no harm. For any thread, but for the sweeps, which are the {@link Watcher}'s.
  */
 final class OpenOperations {
   private static final int MAX_OPEN = 1 << 15;
@@ -18,7 +18,12 @@ final class OpenOperations {
   private static final int HOLD_SECONDS = 10;
 
   private final ConcurrentHashMap<SpanContext, Operation> open = new ConcurrentHashMap<>();
-  private final AtomicLong nextSweep = new AtomicLong();
+
+  /** Activations under way, until they are long enough to be linked to their operation. */
+  private final Set<Stay> stays = ConcurrentHashMap.newKeySet();
+
+  private long nextLinking;
+  private long nextSweep;
 
   /** Whether a span that started in this recording may be missing from {@link #open}. */
   private volatile boolean overflowed;
@@ -26,10 +31,34 @@ final class OpenOperations {
   /** 0 until the first use: an agent that is attached later brings its own clock. */
   private volatile long ticksPerSecond;
 
+  /** Whether spans can become current without the context storage that the bridge wraps. */
+  private final boolean elusive;
+
+  OpenOperations(boolean elusive) {
+    this.elusive = elusive;
+  }
+
+  boolean isEmpty() {
+    return open.isEmpty();
+  }
+
   void start(ReadableSpan span) {
-    long now = Recording.timestamp();
-    sweepIfDue(now);
-    admit(span.getSpanContext(), new Operation(span, now, true));
+    admit(span.getSpanContext(), create(span, Recording.timestamp(), true));
+  }
+
+  void enter(Stay stay) {
+    if (stays.size() < MAX_OPEN) {
+      stays.add(stay);
+    }
+  }
+
+  void leave(Stay stay) {
+    stays.remove(stay);
+  }
+
+  /** Whether an activation that began then may turn out to hang. */
+  boolean isLong(long start, long now) {
+    return now - start >= ticksPerSecond() / 10;
   }
 
   /** The span is null if it is not the SDK's. The result is null if its name is then unknown. */
@@ -38,7 +67,7 @@ final class OpenOperations {
     if (operation != null || span == null) {
       return operation;
     }
-    operation = new Operation(span, Recording.timestamp(), false);
+    operation = create(span, Recording.timestamp(), false);
     if (!span.hasEnded()) {
       operation = admit(ids, operation);
     }
@@ -73,28 +102,54 @@ final class OpenOperations {
 
   /** For when the recording has stopped. */
   void clear() {
+    if (!stays.isEmpty()) {
+      stays.clear();
+    }
     if (!open.isEmpty()) {
       open.forEach(this::evict);
       overflowed = false;
     }
   }
 
-  /** Once a second, gives up waiting for old spans, and forgets them if room is short. */
-  void sweepIfDue(long now) {
-    long due = nextSweep.get();
-    if (now < due || !nextSweep.compareAndSet(due, now + ticksPerSecond())) {
-      return;
+  void sweepIfDue() {
+    long now = Recording.timestamp();
+    if (now >= nextLinking) {
+      nextLinking = now + ticksPerSecond() / 20;
+      for (Stay stay : stays) {
+        if (isLong(stay.start, now) && stays.remove(stay)) {
+          Traces.takenUp(stay.operation.outermost().id, stay.thread, stay.start);
+        }
+      }
     }
-    long oldest = now - HOLD_SECONDS * ticksPerSecond();
+    if (now >= nextSweep) {
+      nextSweep = now + ticksPerSecond();
+      sweep(now);
+    }
+  }
+
+  /** Reports requests that are still open, gives up waiting for old spans, and forgets some. */
+  private void sweep(long now) {
     boolean crowded = open.size() > MAX_OPEN / 2;
     open.forEach((ids, operation) -> {
-      if (operation.since < oldest && crowded) {
+      long seconds = (now - operation.since) / ticksPerSecond();
+      if (operation.isAbandoned()) {
+        evict(ids, operation);
+      } else if (seconds >= HOLD_SECONDS && crowded) {
         overflowed = true;
         evict(ids, operation);
-      } else if (operation.since < oldest) {
-        operation.stopHolding();
+      } else if (seconds >= 1) {
+        operation.reportIfOpenRequest(now);
+        if (seconds >= HOLD_SECONDS) {
+          operation.stopHolding();
+        }
       }
     });
+  }
+
+  private Operation create(ReadableSpan span, long now, boolean seenStarting) {
+    SpanContext parentIds = span.getParentSpanContext();
+    Operation parent = parentIds.isValid() ? open.get(parentIds) : null;
+    return new Operation(span, parent, now, seenStarting, elusive);
   }
 
   /** Returns the operation that now stands for these ids. */

@@ -2,6 +2,7 @@ package one.profiler.opentelemetry;
 
 import io.opentelemetry.api.trace.SpanContext;
 import io.opentelemetry.sdk.trace.ReadableSpan;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
 import one.profiler.Traces;
@@ -28,29 +29,41 @@ final class Operation {
   /** False if it began before the recording did. */
   final boolean seenStarting;
 
+  /** Its outermost ancestor that was open when it started, if any. */
+  private volatile Operation root;
+
+  /** Null unless it had no open parent. */
+  private final WeakReference<ReadableSpan> request;
+
+  /** Whether the recording has yet to be told that it may run unseen. */
+  private boolean elusive;
+
   private String name;
-  private boolean nameIsFinal;
+  private volatile boolean ended;
   private boolean holding = true;
   private long[] held;
   private int used;
 
-  Operation(ReadableSpan span, long since, boolean seenStarting) {
-    this(idOf(span), span.getName(), since, seenStarting);
-  }
-
-  private Operation(Traces.Id id, String name, long since, boolean seenStarting) {
-    this.id = id;
-    this.name = name;
+  /** The parent is null unless it is open. An elusive span can become current unnoticed. */
+  Operation(
+      ReadableSpan span, Operation parent, long since, boolean seenStarting, boolean elusive) {
+    this.id = idOf(span);
+    this.name = span.getName();
+    this.root = parent == null ? null : parent.outermost();
+    this.request = parent == null ? new WeakReference<>(span) : null;
     this.since = since;
     this.seenStarting = seenStarting;
+    this.elusive = elusive;
   }
 
   /** For a span of which only the ids are known. Its end is never reported, so it holds nothing. */
-  static Operation nameless(SpanContext ids) {
-    Operation operation =
-        new Operation(idOf(ids, 0), ids.isSampled() ? null : NOT_SAMPLED, 0, false);
-    operation.holding = false;
-    return operation;
+  Operation(SpanContext ids) {
+    id = idOf(ids, 0);
+    name = ids.isSampled() ? null : NOT_SAMPLED;
+    request = null;
+    since = 0;
+    seenStarting = false;
+    holding = false;
   }
 
   static Traces.Id idOf(ReadableSpan span) {
@@ -59,10 +72,50 @@ final class Operation {
         parent.isValid() && !parent.isRemote() ? parseHex(parent.getSpanId(), 0) : 0);
   }
 
+  boolean hasEnded() {
+    return ended;
+  }
+
+  /** The request that it is part of, while that lasts; otherwise itself. */
+  Operation outermost() {
+    Operation outer = root;
+    return outer == null || outer.ended ? this : outer;
+  }
+
+  /** Whether the application has let go of it, so that it can never end. */
+  boolean isAbandoned() {
+    return request != null && request.get() == null;
+  }
+
+  void reportIfOpenRequest(long now) {
+    if (!seenStarting || outermost() != this) {
+      return;
+    }
+    // Not under this lock: the span has its own, which it holds while it calls processors.
+    ReadableSpan span = request == null ? null : request.get();
+    String presentName = span == null ? null : span.getName();
+    synchronized (this) {
+      if (!ended) {
+        name = presentName == null ? name : presentName;
+        Traces.stillOpen(id, since, now, name);
+      }
+    }
+  }
+
+  /** It may have run where the bridge cannot see. */
+  synchronized void loseSight() {
+    elusive = false;
+    Traces.unseen(id, since, name);
+  }
+
   /** Takes a finished activation. The span's present name is null if unknown. */
   synchronized void add(long thread, long start, long end, String presentName) {
-    if (presentName != null && !nameIsFinal) {
+    if (presentName != null && !ended) {
       name = presentName;
+    }
+    // One with no activation needs no telling: nothing of it is taken for idle.
+    if (elusive) {
+      loseSight();
     }
     if (!holding) {
       Traces.activation(id, thread, start, end, name);
@@ -77,7 +130,8 @@ final class Operation {
 
   synchronized void end(String finalName) {
     name = finalName;
-    nameIsFinal = true;
+    ended = true;
+    root = null; // Or a task that keeps scheduling itself would keep a chain of them alive.
     stopHolding();
   }
 

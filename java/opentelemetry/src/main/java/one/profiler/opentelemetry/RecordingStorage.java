@@ -13,21 +13,28 @@ import one.profiler.Traces;
 final class RecordingStorage implements ContextStorage {
   private final ContextStorage storage;
   private final OpenOperations operations;
+  private final Watcher watcher;
 
-  RecordingStorage(ContextStorage storage, OpenOperations operations) {
+  /** Null without Vert.x. */
+  private final VertxContexts vertx;
+
+  RecordingStorage(
+      ContextStorage storage, OpenOperations operations, Watcher watcher, VertxContexts vertx) {
     this.storage = storage;
     this.operations = operations;
+    this.watcher = watcher;
+    this.vertx = vertx;
   }
 
   @Override
   public Scope attach(Context context) {
-    Activation activation = Recording.state() == Recording.RUNNING ? activate(context) : null;
-    Scope scope = storage.attach(context);
-    if (activation == null) {
-      return scope;
+    if (Recording.state() != Recording.RUNNING) {
+      return storage.attach(context);
     }
-    activation.scope = scope;
-    return activation;
+    Context previous = storage.current();
+    Scope scope = storage.attach(context);
+    Activation activation = activate(context, previous, scope);
+    return activation == null ? scope : activation;
   }
 
   @Override
@@ -41,15 +48,19 @@ final class RecordingStorage implements ContextStorage {
   }
 
   /** Null if there is nothing to record. */
-  private Activation activate(Context context) {
+  private Activation activate(Context context, Context previous, Scope scope) {
     try {
       Span span = spanOf(context);
       SpanContext ids = span.getSpanContext();
       if (!ids.isValid() || ids.isRemote()) {
         return null;
       }
-      SpanContext current = spanOf(storage.current()).getSpanContext();
+      SpanContext current = spanOf(previous).getSpanContext();
       if (ids.equals(current)) {
+        return null;
+      }
+      // Such a scope belongs to a request, and may stay open while its thread serves others.
+      if (vertx != null && vertx.currentOn(Thread.currentThread()) == context) {
         return null;
       }
       ReadableSpan readable = span instanceof ReadableSpan ? (ReadableSpan) span : null;
@@ -59,9 +70,12 @@ final class RecordingStorage implements ContextStorage {
         if (!current.isRemote() && ids.getTraceId().equals(current.getTraceId())) {
           return null;
         }
-        operation = Operation.nameless(ids);
+        operation = new Operation(ids);
       }
-      return new Activation(operation, readable);
+      watcher.wake();
+      Activation activation = new Activation(operation, readable, scope);
+      operations.enter(activation);
+      return activation;
     } catch (Throwable ignored) {
       return null; // The profile loses a span; the application must lose nothing.
     }
@@ -71,28 +85,26 @@ final class RecordingStorage implements ContextStorage {
     return context == null ? Span.getInvalid() : Span.fromContext(context);
   }
 
-  private final class Activation implements Scope {
-    private final Operation operation;
+  private final class Activation extends Stay implements Scope {
     private final ReadableSpan span;
-    private final long thread = Traces.currentThread();
-    private final long start = one.profiler.Span.start();
+    private final Scope scope;
 
-    /** Null once closed. Like the storage, this ignores a close on another thread. */
+    /** Null once closed. */
     private Thread owner = Thread.currentThread();
 
-    Scope scope;
-
-    Activation(Operation operation, ReadableSpan span) {
-      this.operation = operation;
+    Activation(Operation operation, ReadableSpan span, Scope scope) {
+      super(operation);
       this.span = span;
+      this.scope = scope;
     }
 
     @Override
     public void close() {
       try {
-        if (owner == Thread.currentThread()) {
+        if (owner != null) {
+          boolean atHome = owner == Thread.currentThread();
           owner = null;
-          record(Traces.leave(start));
+          record(atHome, Traces.leave(start));
         }
       } catch (Throwable ignored) {
         // As in activate.
@@ -100,10 +112,12 @@ final class RecordingStorage implements ContextStorage {
       scope.close();
     }
 
-    private void record(long end) {
-      if (end != 0) {
+    private void record(boolean atHome, long end) {
+      operations.leave(this);
+      if (!atHome) {
+        operation.loseSight(); // Nothing tells when its thread went on to other work.
+      } else if (end != 0) {
         operation.add(thread, start, end, span == null ? null : span.getName());
-        operations.sweepIfDue(end);
       }
     }
   }

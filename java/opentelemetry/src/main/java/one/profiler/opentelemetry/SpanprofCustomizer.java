@@ -10,8 +10,14 @@ public final class SpanprofCustomizer implements AutoConfigurationCustomizerProv
 
   @Override
   public void customize(AutoConfigurationCustomizer configuration) {
-    SpanprofSpanProcessor processor = SpanprofSpanProcessor.install();
+    SpanprofSpanProcessor.install(); // Before anything else uses a context.
     configuration.addTracerProviderCustomizer(
-        (builder, properties) -> builder.addSpanProcessor(processor));
+        (builder, properties) -> SpanprofSpanProcessor.installInto(builder));
+  }
+
+  /** Last, so that the sampler and the other processors are in place. */
+  @Override
+  public int order() {
+    return Integer.MAX_VALUE;
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,9 +14,11 @@ import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import spanprof.live.harness.Build;
 import spanprof.live.harness.Jdk;
+import spanprof.live.harness.Spanprof;
 import spanprof.live.readers.Profile;
 import spanprof.workloads.FanOut;
 import spanprof.workloads.PlainServer;
+import spanprof.workloads.Sampled;
 import spanprof.workloads.Traced;
 
 /** The bridge under the real OpenTelemetry SDK, and under the real OpenTelemetry Java agent. */
@@ -67,6 +70,30 @@ class OpenTelemetryTest extends BridgeTest {
     assertEquals(
         FanOut.traceId(7), first(profile, ACTIVATION, "[not sampled]").getString("traceId"));
     assertEquals(20e6, first(profile, OPERATION, "dated").getDuration().toNanos(), 1e3);
+  }
+
+  @Test
+  void droppedSpansAreRecordedAndTheApplicationSeesNoDifference() throws Exception {
+    String without = run(OLDEST, SDK, Sampled.class.getName());
+    assertTrue(without.contains("is ending final RECORD_ONLY"), without);
+    assertEquals(
+        without, run(OLDEST, SDK, agent(start("event=cpu")), Sampled.class.getName(), "bridge"));
+    Profile profile = readWhole();
+    assertEquals(Map.of("final DROP", 1L, "final RECORD_ONLY", 1L, "final RECORD_AND_SAMPLE", 1L),
+        byTag(profile, OPERATION));
+    assertEquals(byTag(profile, OPERATION), profile.spansByTag());
+  }
+
+  @Test
+  void timeThatTheBridgeCannotSeeIsNotInactive() throws Exception {
+    assertEquals("", run(Jdk.newest(), SDK, agent(start("wall=10ms")), TRACED, "unseen"));
+    Map<String, String> kinds =
+        Map.of("never current", "unexplained", "handed on", "unexplained", "queued", "inactive");
+    for (String tag : kinds.keySet()) {
+      JsonNode shown =
+          Spanprof.run("show", "--json", "--tag", tag, folder.resolve("bridge.jfr")).json();
+      assertTrue(shown.get("kinds").get(kinds.get(tag)).asDouble() >= 49, shown::toString);
+    }
   }
 
   @Test
@@ -123,7 +150,7 @@ class OpenTelemetryTest extends BridgeTest {
 
   private static boolean holds(RecordedEvent activation, Profile.Sample sample) {
     long offset = sample.time() - activation.getLong("startTime");
-    return offset >= 0 && offset <= activation.getLong("duration")
+    return offset >= 0 && offset <= activation.getLong("duration") && activation.getThread() != null
         && activation.getThread().getJavaThreadId() == sample.thread().getJavaThreadId();
   }
 

@@ -37,7 +37,7 @@ class TracedRequestsTest extends LiveTest {
   private static void assertCountedOnce(Path file) throws Exception {
     for (String command : List.of("spans", "why")) {
       Map<String, Integer> counts = new HashMap<>();
-      for (JsonNode tag : Spanprof.run(command, "--json", file).json().get("tags")) {
+      for (JsonNode tag : Spanprof.run(command, "--json", "--tag", "*", file).json().get("tags")) {
         counts.put(tag.get("tag").asText(), tag.get("count").asInt());
       }
       assertEquals(Map.of("request", REQUESTS, "part", REQUESTS * PARTS), counts, command);
