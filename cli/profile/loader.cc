@@ -7,6 +7,7 @@
 #include "cli/profile/parallel.h"
 #include "cli/profile/profile_builder.h"
 #include "cli/profile/tick_rates.h"
+#include "cli/profile/traces_builder.h"
 #include "common/status_macros.h"
 
 namespace spanprof {
@@ -18,14 +19,8 @@ void LoadTraces(Profile& profile, ReadProgress& progress) {
   };
   if (count(kOperationEvent) + count(kActivationEvent) == 0) return;
   profile.spans->ReadTraces(count(kOperationEvent), count(kActivationEvent), progress);
-  const Traces& traces = profile.spans->traces();
-  size_t partial = 0;
-  for (OperationId id = 0; id < traces.size(); ++id)
-    partial += traces[id].whole || traces[id].tag == kUnwantedTag ? 0 : 1;
-  if (partial == 0) return;
-  profile.warnings.push_back(
-      absl::StrCat("traced operations whose start or end was not recorded: ", partial,
-                   "; each is timed from its first activation to its last"));
+  for (std::string& warning : WarnOfPartialOperations(profile.spans->traces(), profile.spans->tags))
+    profile.warnings.push_back(std::move(warning));
 }
 
 }  // namespace
