@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "cli/why/holder_frames.h"
+
 namespace spanprof {
 
 void CallGraph::Add(const CallPath& path) {
@@ -63,6 +65,10 @@ std::span<const NameId> CallPaths::LibrariesAfter(const StackTable& table, Stack
   const std::vector<CallPath>& libraries = paths_.at({&table, stack}).libraries;
   if (from_end >= libraries.size()) return {};
   return libraries[libraries.size() - 1 - from_end];
+}
+
+bool CallPaths::IsHelper(NameId name) const {
+  return graph_.HasSeveralCallers(name) || OnlyPassesTime(names_[name]);
 }
 
 size_t CallPaths::GatewayLength(const CallPath& path) const {

@@ -57,6 +57,8 @@ class CallPaths {
                                                        size_t from_end) const;
   // How many of a path's first methods only hand requests to a framework, as filters do.
   [[nodiscard]] size_t GatewayLength(const CallPath& path) const;
+  // Whether it has several callers, or only lets time pass.
+  [[nodiscard]] bool IsHelper(NameId name) const;
   [[nodiscard]] const std::string& Name(NameId name) const { return names_[name]; }
   [[nodiscard]] const CallGraph& graph() const { return graph_; }
 

@@ -43,12 +43,9 @@ class Comparison {
   std::vector<Difference> Run(Callees shared) {
     shared.merge(FindShared(evidence_.has_base() ? 0 : kExtraCallers));
     for (Charge& charge : charges_) {
-      charge.frame = SharedCalleeOf(charge, shared, evidence_, paths_);
-      if (charge.frame != 0) {
+      if (!charge.path.empty()) charge.frame = charge.path[charge.depth];
+      if (ChargeToSharedCallee(charge, shared, evidence_, paths_))
         shared_frames_.insert(charge.frame);
-      } else if (!charge.path.empty()) {
-        charge.frame = charge.path[charge.depth];
-      }
       members_[KeyOf(charge)].push_back(&charge);
     }
     RollUp();
@@ -93,14 +90,10 @@ class Comparison {
       charge.novel = charge.depth < path.size() && !common_.empty();
       if (!path.empty() && charge.depth == path.size()) {
         --charge.depth;
-        while (charge.depth > 0 && IsHelper(path[charge.depth])) --charge.depth;
+        while (charge.depth > 0 && paths_.IsHelper(path[charge.depth])) --charge.depth;
       }
       charge.parting = charge.depth;
     }
-  }
-
-  [[nodiscard]] bool IsHelper(NameId name) const {
-    return paths_.graph().HasSeveralCallers(name) || OnlyPassesTime(paths_.Name(name));
   }
 
   // Deepest first, so that small differences meet in their common caller. What even the outermost
@@ -117,7 +110,7 @@ class Comparison {
       std::set<Key> keys;
       for (const Charge* charge : levels[depth]) keys.insert(KeyOf(*charge));
       for (const Key& key : keys) {
-        if (standing.contains(key) ||
+        if (standing.contains(key) || shared_frames_.contains(key.name) ||
             evidence_.Matters(members_[key], depth == 0 ? least_ / 2 : least_)) {
           standing.insert(key);
         } else {
@@ -157,7 +150,8 @@ class Comparison {
       const bool dispatches = first.account.kind == TimeKind::kLock ||
                               graph.HasSeveralCallees(name) || first.depth + steps == handler ||
                               absl::StrContains(paths_.Name(name), ".lambda$");
-      if (!all_go_on || common_.contains(next) || IsHelper(next) || (is_leaf && !dispatches)) break;
+      if (!all_go_on || common_.contains(next) || paths_.IsHelper(next) || (is_leaf && !dispatches))
+        break;
     }
     return first.path[first.depth + steps];
   }

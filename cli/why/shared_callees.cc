@@ -216,18 +216,27 @@ Callees FindSharedCallees(std::span<const Charge> charges, const Evidence& evide
   return found;
 }
 
-NameId SharedCalleeOf(const Charge& charge, const Callees& callees, const Evidence& evidence,
-                      const CallPaths& paths) {
-  if (callees.empty()) return 0;
+bool ChargeToSharedCallee(Charge& charge, const Callees& callees, const Evidence& evidence,
+                          const CallPaths& paths) {
+  if (callees.empty()) return false;
   const CallChain chain(charge, evidence, paths);
-  NameId found = 0;
+  size_t found = 0;
   for (size_t index = 1; index < chain.names.size(); ++index) {
     if (!callees.contains(chain.CalleeAt(index))) continue;
     // Of two entrances to a library, the inner one has the other's callers too.
-    found = chain.names[index];
+    found = index;
     if (index < chain.own) break;
   }
-  return found;
+  if (found == 0) return false;
+  size_t named = found;
+  for (size_t next = found + 1; next < chain.own && !paths.IsHelper(chain.names[next]); ++next) {
+    if (charge.account.kind == TimeKind::kLock ||
+        paths.graph().HasSeveralCallees(chain.names[next - 1]))
+      named = next;
+  }
+  charge.frame = chain.names[named];
+  if (named != found) charge.depth = charge.parting = named;
+  return named == found;
 }
 
 std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& evidence,

@@ -31,9 +31,11 @@ struct Caller {
 Callees FindSharedCallees(std::span<const Charge> charges, const Evidence& evidence,
                           const CallPaths& paths, double least, size_t extra_callers);
 
-// The one of `callees` that a charge's stack is in, the application's first; 0 if none.
-NameId SharedCalleeOf(const Charge& charge, const Callees& callees, const Evidence& evidence,
-                      const CallPaths& paths);
+// Moves a charge whose stack is in one of `callees` to it, and says whether it did. If the callee
+// only hands the call on to one of several others, or to a lock's taker, the charge goes there as
+// an ordinary one.
+bool ChargeToSharedCallee(Charge& charge, const Callees& callees, const Evidence& evidence,
+                          const CallPaths& paths);
 
 // Those through which the change came, the largest part first.
 std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& evidence,

@@ -144,5 +144,22 @@ TEST_CASE("a wrapper that runs other code for each caller is no shared callee") 
   CHECK(ExplainPlay(service).causes.size() == 5);
 }
 
+TEST_CASE("a dispatcher with many callers is not named for the causes below it") {
+  TestService service(13);
+  int hit = 0;
+  Play(service, 4000, 20, [&] {
+    const std::string way = Step(++hit % 7) + " a.Router.enter a.Router.route ";
+    if (hit % 3 == 0) {
+      service.WaitForLock(90, way + "a.Cart.add a.Stock.take", 7, "a.Job.restock");
+    } else if (hit % 3 == 1) {
+      service.Sleep(70, way + "a.Pay.retry java.lang.Thread.sleep");
+    } else {
+      service.Sleep(50, way + "a.Mail.await java.lang.Thread.sleep");
+    }
+  });
+  CHECK(Summary(ExplainPlay(service).causes) ==
+        "lock a.Stock.take, wait a.Pay.retry, wait a.Mail.await");
+}
+
 }  // namespace
 }  // namespace spanprof
