@@ -17,6 +17,8 @@ public final class Crowds {
   public static final String MILLIS = "millis";
   public static final String SECONDS = "seconds";
 
+  private static final int WARM_UP_BATCHES = 500;
+  private static final int WARM_UP_THREADS = 100;
   private static final Object LEDGER = new Object();
   private static final LongAdder SERVED = new LongAdder();
   private static final LongAdder NANOS = new LongAdder();
@@ -37,7 +39,13 @@ public final class Crowds {
     int threads = Integer.parseInt(args[1]);
     int depth = Integer.parseInt(args[2]);
     if (shape.startsWith("yield")) {
-      yieldOnMany(threads, depth, shape.endsWith("InSpans"));
+      boolean inSpans = shape.endsWith("InSpans");
+      // Else the compiler may not see any loop end, and each waiting thread has to leave its code.
+      for (int i = 0; i < WARM_UP_BATCHES; i++) {
+        yieldOnMany(WARM_UP_THREADS, depth, inSpans);
+      }
+      Results.add(SECONDS, yieldOnMany(threads, depth, inSpans));
+      Results.add("calls", inSpans ? threads + WARM_UP_BATCHES * WARM_UP_THREADS : 0);
       return;
     }
     int millis = Integer.parseInt(args[3]);
@@ -100,7 +108,7 @@ public final class Crowds {
     }
   }
 
-  private static void yieldOnMany(int threads, int yields, boolean inSpans) throws Exception {
+  private static double yieldOnMany(int threads, int yields, boolean inSpans) throws Exception {
     ThreadFactory factory = virtualThreads();
     CountDownLatch ended = new CountDownLatch(threads);
     Runnable body = () -> {
@@ -116,8 +124,7 @@ public final class Crowds {
       factory.newThread(body).start();
     }
     ended.await();
-    Results.add(SECONDS, (System.nanoTime() - began) / 1e9);
-    Results.add("calls", inSpans ? threads : 0);
+    return (System.nanoTime() - began) / 1e9;
   }
 
   private static ThreadFactory virtualThreads() throws ReflectiveOperationException {
