@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -26,6 +27,12 @@ std::vector<pid_t> ListTids() {
     if (pid_t tid = 0; absl::SimpleAtoi(entry->d_name, &tid)) tids.push_back(tid);
   }
   return tids;
+}
+
+size_t CountTasks() {
+  // A folder has a link for each of its folders, besides its own two.
+  struct stat status;
+  return stat("/proc/self/task", &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
 }
 
 bool IsTaskAlive(pid_t tid) { return syscall(SYS_tgkill, getpid(), tid, 0) == 0 || errno != ESRCH; }

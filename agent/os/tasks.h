@@ -10,6 +10,8 @@ namespace spanprof {
 
 pid_t CurrentTid();
 std::vector<pid_t> ListTids();
+// Far quicker. 0 if it is unknown.
+size_t CountTasks();
 bool IsTaskAlive(pid_t tid);
 
 // The kernel's name of a thread, at most 15 bytes; empty once the thread has ended.

@@ -32,6 +32,7 @@ void TakeSample(const SampleTarget& target, const siginfo_t& info, ucontext_t& c
     target.losses.Add(Loss::kSamplesBufferFull, sample.weight);
   } else if (running.java_thread != 0) {
     target.history.Note(running.java_id, sample.thread, sample.time);
+    target.history.CountCpuIntervals(sample.weight);
   }
 }
 

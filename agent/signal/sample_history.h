@@ -22,6 +22,10 @@ class SampleHistory {
 
   void Note(int64_t java_id, ThreadKey thread, uint64_t time);
 
+  // Of all Java threads so far.
+  void CountCpuIntervals(uint64_t count) { cpu_intervals_ += count; }
+  [[nodiscard]] uint64_t cpu_intervals() const { return cpu_intervals_; }
+
   // Exact, except that it says true where the answer lies beyond the last kCapacity samples.
   [[nodiscard]] bool MayHold(int64_t java_id, ThreadKey thread, uint64_t start, uint64_t end) const;
 
@@ -44,6 +48,7 @@ class SampleHistory {
   MappedArray<std::atomic<uint64_t>> heads_{kSlots};
   MappedArray<Entry> entries_{kCapacity};
   std::atomic<uint64_t> last_sequence_{0};
+  std::atomic<uint64_t> cpu_intervals_{0};
 };
 
 }  // namespace spanprof

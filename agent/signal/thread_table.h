@@ -41,9 +41,6 @@ struct WaitWatch {
   SpanNest spans;
   SpanNest marked;          // the span that a bridge, from another thread, has seen it in
   uint64_t reported_start;  // belongs to OpenSpanReports
-  // The JVM's events that this thread has been called for, of mounts and of monitors. They wrap.
-  std::atomic<uint32_t> mounts;
-  std::atomic<uint32_t> contentions;
   std::atomic<bool> always;
   // It uses async-profiler's jar, which tells of no span's start. This outlasts a recording.
   std::atomic<bool> uses_upstream;

@@ -34,11 +34,30 @@ void ThreadRegistry::OnThreadExit(void* registry) {
 }
 
 void ThreadRegistry::Rescan() {
-  std::vector<pid_t> tids = ListTids();
-  std::ranges::sort(tids);
+  if (IsDueForListing()) MatchList();
   const int64_t spare_timers = SpareTimers();
   const std::scoped_lock lock(mutex_);
   spare_timers_ = spare_timers;
+  if (!sampling_) return;
+  RenewSignal(*sampling_);
+  SettleDeafThreads(*sampling_);
+}
+
+// Listing thousands of threads takes milliseconds, so while their number is right it is done
+// seldom.
+bool ThreadRegistry::IsDueForListing() {
+  constexpr size_t kThreadsForEachRescan = 200;
+  const size_t tasks = CountTasks();
+  const std::scoped_lock lock(mutex_);
+  const bool due = tasks != members_.size() || ++unlisted_rescans_ > tasks / kThreadsForEachRescan;
+  if (due) unlisted_rescans_ = 0;
+  return due;
+}
+
+void ThreadRegistry::MatchList() {
+  std::vector<pid_t> tids = ListTids();
+  std::ranges::sort(tids);
+  const std::scoped_lock lock(mutex_);
   std::vector<pid_t> ended;
   for (const auto& [tid, member] : members_) {
     if (!std::ranges::binary_search(tids, tid) && !IsTaskAlive(tid)) ended.push_back(tid);
@@ -47,9 +66,6 @@ void ThreadRegistry::Rescan() {
   for (const pid_t tid : tids) {
     if (!members_.contains(tid) && IsTaskAlive(tid)) Add(tid);
   }
-  if (!sampling_) return;
-  RenewSignal(*sampling_);
-  SettleDeafThreads(*sampling_);
 }
 
 void ThreadRegistry::SetJavaIdentity(pid_t tid, const JavaIdentity& identity) {

@@ -69,6 +69,8 @@ class ThreadRegistry {
   };
 
   static void OnThreadExit(void* registry);
+  bool IsDueForListing();
+  void MatchList();
   ThreadRecord* Add(pid_t tid);
   void Remove(pid_t tid);
   void StartTimer(pid_t tid, Member& member, const Sampling& sampling);
@@ -92,6 +94,7 @@ class ThreadRegistry {
   std::vector<ThreadRecord*> free_records_;
   std::optional<Sampling> sampling_;
   int64_t spare_timers_ = 0;
+  size_t unlisted_rescans_ = 0;
   std::mt19937_64 random_;
 };
 

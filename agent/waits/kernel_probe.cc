@@ -32,20 +32,20 @@ std::optional<Sighting> KernelProbe::Look(const Subject& subject,
   const pid_t tid = subject.record->tid;
   const uint64_t time = target_.clock.Now();
   if (CpuTimeOf(tid) != cpu_time || cpu_time.count() == 0) return std::nullopt;
-  TaskState task = scheduler_.StateOf(tid);
-  const JvmWait wait = access_.jvm().monitors().WaitOf(access_.memory(), running.java_thread);
+  const Monitors& monitors = access_.jvm().monitors();
+  const JvmWait wait = monitors.WaitOf(access_.memory(), running.java_thread);
+  // A CPU is of no use to one that spins for a monitor, or was woken to find it taken again.
+  const bool is_locked_out = monitors.OwnerOf(access_.memory(), wait.entering) != 0;
+  TaskState task = is_locked_out ? TaskState{} : scheduler_.StateOf(tid);
   // Java code makes no system calls, so what else stops it is likely a fault.
-  const bool may_fault =
-      !task.wanted_cpu && !wait.in_jvm && (task.uninterruptible || !wait.in_native);
+  const bool may_fault = !is_locked_out && !task.wanted_cpu && !wait.in_jvm &&
+                         (task.uninterruptible || !wait.in_native);
   const std::optional<FaultSite> fault = may_fault ? FindFault(tid) : std::nullopt;
   // Its page may just have come.
   if (may_fault && !fault) task = scheduler_.StateOf(tid);
 
   Walk walk = WalkFrom(subject, fault);
   SampleKind kind = SampleKind::kSleeping;
-  // A CPU is of no use to one that spins for a monitor, or was woken to find it taken again.
-  const bool is_locked_out = access_.jvm().monitors().OwnerOf(access_.memory(), wait.entering) != 0;
-  if (is_locked_out) task.wanted_cpu.reset();
   if (task.wanted_cpu) {
     kind = SampleKind::kWaitingForCpu;
     // It was preempted in Java code, where only its registers would tell more.

@@ -7,16 +7,16 @@ namespace spanprof {
 namespace {
 
 // For each tick, so that a shorter interval buys more samples.
-constexpr std::chrono::nanoseconds kLeastAllowance = std::chrono::microseconds(150);
-constexpr double kShareOfCore = 0.015;
-constexpr double kShareOfProcess = 0.02;
+constexpr std::chrono::nanoseconds kLeastAllowance = std::chrono::microseconds(100);
+constexpr double kShareOfCore = 0.01;
+constexpr double kShareOfProcess = 0.0125;
 // Full detail is worth more than the allowance, if that much more is enough for it.
-constexpr int kFactorForFullDetail = 2;
+constexpr int kFactorForFullDetail = 3;
 // Savings pay for a burst, and debts are paid off, over about this many ticks.
 constexpr int kTicksToSpend = 16;
-constexpr int kTicksToSave = 128;
+constexpr int kTicksToSave = 192;
 // More looks at one class would add little to what is known of it.
-constexpr uint64_t kMostLooksInClass = 32;
+constexpr uint64_t kMostLooksInClass = 16;
 constexpr size_t kRememberedTicks = 4096;
 
 }  // namespace
@@ -67,6 +67,14 @@ void LookBudget::Plan() {
     one->stride = std::bit_ceil(std::clamp<uint64_t>(needed, 1, 1 << 24));
     left -= demand(*one) / one->stride;
   }
+}
+
+uint32_t LookBudget::least_stride() const {
+  uint32_t least = 0;
+  for (const AgeClass& one : classes_) {
+    if (one.threads != 0) least = least == 0 ? one.stride : std::min(least, one.stride);
+  }
+  return std::max<uint32_t>(least, 1);
 }
 
 // Strides are powers of two, so that a thread keeps its rhythm when they change.

@@ -32,6 +32,8 @@ class LookBudget {
   // A thread that comes up once in `period` ticks, a power of two. Count all, then Plan().
   void Count(uint8_t age_class, uint32_t period) { classes_[age_class].threads += period; }
   void Plan();
+  // Of the classes that have threads.
+  [[nodiscard]] uint32_t least_stride() const;
 
   // 0 unless it is the thread's turn.
   [[nodiscard]] uint32_t StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) const;

@@ -233,10 +233,9 @@ void WaitEvents::OnUnmount(JNIEnv* env, jthread thread) {
 
 // The thread is still where it parked, so its stack is that of the wait.
 void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
-  if (ThreadRecord* carrier = channels_.threads.Current()) {
+  mounts_.fetch_add(1, std::memory_order_relaxed);
+  if (ThreadRecord* carrier = channels_.threads.Current())
     carrier->watch.is_carrier.store(true, std::memory_order_relaxed);
-    carrier->watch.mounts.fetch_add(1, std::memory_order_relaxed);
-  }
   const int64_t java_id = IdOf(env, thread);
   VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id);
   if (state == nullptr) return;

@@ -43,6 +43,8 @@ class WaitEvents {
   // For a Java thread.
   void SetMountEvents(bool on);
   [[nodiscard]] bool has_mount_events() const { return mount_events_since_ != kOff; }
+  // How many there have been. It wraps around.
+  [[nodiscard]] uint32_t mounts() const { return mounts_; }
   void SetPolling(bool polls) { polls_ = polls; }
   // For a virtual thread that was unmounted without an event. It will report the rest of its wait.
   void HaveWaitReported(int64_t java_id);
@@ -99,6 +101,7 @@ class WaitEvents {
   std::atomic<bool> switchable_{false};
   std::atomic<bool> polls_{false};
   std::atomic<uint64_t> mount_events_since_{kOff};
+  alignas(arch::kCacheLine) std::atomic<uint32_t> mounts_{0};
 };
 
 }  // namespace spanprof

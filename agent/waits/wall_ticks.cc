@@ -1,6 +1,7 @@
 #include "agent/waits/wall_ticks.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "agent/signal/fingerprint.h"
@@ -8,14 +9,10 @@
 namespace spanprof {
 namespace {
 
+constexpr size_t kThreadsInPart = 256;
+
 std::chrono::nanoseconds ReadCpuClock(clockid_t clock) {
   return std::chrono::nanoseconds(ReadClockNanos(clock));
-}
-
-uint64_t JavaCpuSamples(const ThreadRecord& thread) {
-  return thread.java_thread.load(std::memory_order_relaxed) == 0
-             ? 0
-             : thread.total_weight.load(std::memory_order_relaxed);
 }
 
 }  // namespace
@@ -37,13 +34,16 @@ WallTicks::WallTicks(Jvm& jvm, const WaitLog& log, const VmWalker* own_walker,
 void WallTicks::Tick(uint64_t missed, bool held_up) {
   const Time now = std::chrono::steady_clock::now();
   const std::chrono::nanoseconds cpu_time = ReadCpuClock(CLOCK_THREAD_CPUTIME_ID);
-  budget_.BeginTick(missed, held_up && !HasApplicationRun(1 + missed),
+  // Where all are thinned, there is no need to count each thread at each tick.
+  const auto parts = std::min<uint32_t>(
+      budget_.least_stride(), std::bit_ceil(target_.threads.used().size() / kThreadsInPart));
+  budget_.BeginTick(missed, !HasApplicationRun(1 + missed) && held_up,
                     cpu_time - std::exchange(own_cpu_time_, cpu_time));
   MeasureLoad(now);
   lookout_.BeginRound();
   now_ = target_.clock.Now();
   candidates_.clear();
-  GatherKernelThreads();
+  GatherKernelThreads(parts);
   GatherUnmounted();
   budget_.Plan();
   for (const Candidate& one : candidates_) {
@@ -72,20 +72,18 @@ void WallTicks::MeasureLoad(Time now) {
 }
 
 // Whether Java threads kept their pace since the last tick. Then only this one went without a CPU.
-bool WallTicks::HasApplicationRun(uint64_t intervals) const {
-  int64_t samples = -static_cast<int64_t>(java_cpu_samples_);
-  for (const ThreadRecord& thread : target_.threads.used())
-    samples += static_cast<int64_t>(JavaCpuSamples(thread));
-  return samples * cpu_interval_ >= intervals * interval_ * std::max(load_, 1.0) / 2;
+bool WallTicks::HasApplicationRun(uint64_t intervals) {
+  const uint64_t samples = target_.history.cpu_intervals();
+  return (samples - std::exchange(java_cpu_samples_, samples)) * cpu_interval_ >=
+         intervals * interval_ * std::max(load_, 1.0) / 2;
 }
 
-void WallTicks::GatherKernelThreads() {
+void WallTicks::GatherKernelThreads(uint32_t parts) {
   const OpenSpans& open_spans = target_.open_spans;
+  const std::span<ThreadRecord> threads = target_.threads.used();
   mounted_.clear();
-  mounts_ = java_cpu_samples_ = 0;
-  for (const ThreadRecord& thread : target_.threads.used()) {
-    java_cpu_samples_ += JavaCpuSamples(thread);
-    mounts_ += thread.watch.mounts.load(std::memory_order_relaxed);
+  for (size_t index = budget_.tick() % parts; index < threads.size(); index += parts) {
+    const ThreadRecord& thread = threads[index];
     if (thread.tid.load(std::memory_order_relaxed) == 0) continue;
     const RunningThread running = access_.On(thread).running;
     uint64_t start = 0;
@@ -96,7 +94,7 @@ void WallTicks::GatherKernelThreads() {
       start = state->spans.oldest();
     }
     if (start != 0 || open_spans.IsWatched(thread, running.java_id))
-      Gather(&thread, running.key, start, 1);
+      Gather(&thread, running.key, start, parts);
   }
   std::ranges::sort(mounted_);
 }
@@ -154,7 +152,7 @@ void WallTicks::SwitchMountEvents(Time now, uint64_t intervals) {
   const bool locks = events.TakeReportedLockWait() ||
                      (lookout_.saw_unmounted_lock_wait() && events.records_locks());
   if (needed || locks) mount_events_until_ = now + kLeastTimeWithEvents;
-  const bool allowed = mount_budget_.Allows(now, mounts_, intervals * budget_.allowance());
+  const bool allowed = mount_budget_.Allows(now, events.mounts(), intervals * budget_.allowance());
   if (needed && !allowed) target_.losses.Add(Loss::kVirtualWaitsSkipped, intervals);
   const bool wanted = allowed && now < mount_events_until_;
   if (wanted != events.has_mount_events() && access_.Jni() != nullptr)

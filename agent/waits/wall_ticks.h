@@ -39,8 +39,8 @@ class WallTicks {
   };
 
   void MeasureLoad(Time now);
-  [[nodiscard]] bool HasApplicationRun(uint64_t intervals) const;
-  void GatherKernelThreads();
+  bool HasApplicationRun(uint64_t intervals);
+  void GatherKernelThreads(uint32_t parts);
   void GatherUnmounted();
   void Gather(const ThreadRecord* record, ThreadKey thread, uint64_t start, uint32_t period);
   void Look(const Candidate& candidate, uint32_t stride);
@@ -67,7 +67,6 @@ class WallTicks {
 
   // These last for one tick.
   uint64_t now_ = 0;
-  uint32_t mounts_ = 0;
   bool has_unpolled_ = false;
   std::vector<Candidate> candidates_;
   std::vector<int64_t> mounted_;
