@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,6 +32,22 @@ absl::Status CheckSizeLimit(uint64_t size, std::string_view path) {
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur) return absl::OkStatus();
   errno = EFBIG;
   return WriteError(path);
+}
+
+// The application may need the same disk, and a recording has no bound of its own.
+absl::Status CheckRoom(int fd, uint64_t size, std::string_view path) {
+  constexpr uint64_t kMostLeftFree = 256 << 20;
+  struct stat file;
+  struct statvfs disk;
+  if (fstat(fd, &file) != 0 || std::cmp_less_equal(size, file.st_size) ||
+      fstatvfs(fd, &disk) != 0 || disk.f_blocks == 0) {
+    return absl::OkStatus();
+  }
+  const uint64_t left_free = std::min(disk.f_blocks * disk.f_frsize / 100, kMostLeftFree);
+  if (disk.f_bavail * disk.f_frsize >= left_free + (size - file.st_size)) return absl::OkStatus();
+  errno = ENOSPC;
+  const absl::Status full = WriteError(path);
+  return {full.code(), absl::StrCat(full.message(), ", but for what is left to the application")};
 }
 
 }  // namespace
@@ -77,6 +94,7 @@ OutputFile::~OutputFile() {
 
 absl::Status OutputFile::WriteAt(uint64_t offset, std::string_view bytes) {
   RETURN_IF_ERROR(CheckSizeLimit(offset + bytes.size(), path_));
+  RETURN_IF_ERROR(CheckRoom(fd_.get(), offset + bytes.size(), path_));
   while (!bytes.empty()) {
     const ssize_t written =
         pwrite(fd_.get(), bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -127,6 +145,7 @@ absl::Status OutputFile::CopyTo(const std::string& path, uint64_t size) const {
   if (!copy.ok()) return copy.status();
   if ((*copy)->path() == path_) return absl::OkStatus();
   RETURN_IF_ERROR(CheckSizeLimit(size, path));
+  RETURN_IF_ERROR(CheckRoom((*copy)->fd_.get(), size, path));
   for (off_t offset = 0; static_cast<uint64_t>(offset) < size;) {
     if (sendfile((*copy)->fd_.get(), fd_.get(), &offset, size - offset) <= 0) {
       return ErrnoError("write", path);

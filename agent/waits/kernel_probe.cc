@@ -31,12 +31,15 @@ std::optional<Sighting> KernelProbe::Look(const Subject& subject,
   const RunningThread& running = subject.running;
   const pid_t tid = subject.record->tid;
   const uint64_t time = target_.clock.Now();
-  if (CpuTimeOf(tid) != cpu_time || cpu_time.count() == 0) return std::nullopt;
+  const bool exact = CpuClocksAreExact();
+  if (CpuTimeOf(tid) != cpu_time || (exact && cpu_time.count() == 0)) return std::nullopt;
   const Monitors& monitors = access_.jvm().monitors();
   const JvmWait wait = monitors.WaitOf(access_.memory(), running.java_thread);
   // A CPU is of no use to one that spins for a monitor, or was woken to find it taken again.
   const bool is_locked_out = monitors.OwnerOf(access_.memory(), wait.entering) != 0;
   TaskState task = is_locked_out ? TaskState{} : scheduler_.StateOf(tid);
+  // gVisor counts a wait for a CPU as CPU time, so the timer samples that too.
+  if (!exact && task.wanted_cpu) return std::nullopt;
   // Java code makes no system calls, so what else stops it is likely a fault.
   const bool may_fault = !is_locked_out && !task.wanted_cpu && !wait.in_jvm &&
                          (task.uninterruptible || !wait.in_native);
@@ -69,6 +72,7 @@ std::optional<Sighting> KernelProbe::Look(const Subject& subject,
   }
   if (CpuTimeOf(tid) != cpu_time || access_.On(*subject.record).running.key != running.key)
     return std::nullopt;
+  if (!exact && scheduler_.StateOf(tid).wanted_cpu) return std::nullopt;
   return Sighting{time, kind, walk, std::span(room_).first(walk.depth)};
 }
 

@@ -64,7 +64,8 @@ AwaitedLock LockFinder::Monitor(uintptr_t monitor) {
   const uintptr_t owner = monitors.OwnerOf(access_.memory(), monitor);
   if (owner == 0) return {.is_monitor = true, .holder = std::nullopt};
   const bool is_id = monitors.owner_is_java_id() && owner != Monitors::kAnonymous;
-  const auto [entry, added] = by_owner_.try_emplace(is_id ? owner : monitor);
+  const auto [entry, added] =
+      by_owner_.try_emplace(owner == Monitors::kAnonymous ? monitor : owner);
   if (added)
     entry->second = is_id ? OwnerWithId(static_cast<int64_t>(owner)) : FindOwner(monitor, owner);
   return {.is_monitor = true, .holder = entry->second};

@@ -43,7 +43,7 @@ class LockFinder {
   ThreadStates states_;
   std::optional<FrozenMonitors> frozen_monitors_;
   absl::flat_hash_map<uintptr_t, int64_t> last_unmounted_owners_;  // by monitor
-  // By Java id, or by monitor where its owner is none.
+  // By monitor where the owner is anonymous.
   absl::flat_hash_map<uintptr_t, std::optional<Subject>> by_owner_;
 };
 

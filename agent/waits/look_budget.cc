@@ -12,9 +12,10 @@ constexpr double kShareOfCore = 0.01;
 constexpr double kShareOfProcess = 0.0125;
 // Full detail is worth more than the allowance, if that much more is enough for it.
 constexpr int kFactorForFullDetail = 3;
-// Savings pay for a burst, and debts are paid off, over about this many ticks.
-constexpr int kTicksToSpend = 16;
+// What is not spent is saved, and may pay for full detail in a burst.
 constexpr int kTicksToSave = 192;
+constexpr int kTicksInBurst = 16;
+constexpr uint64_t kLongestStride = 1 << 24;
 // More looks at one class would add little to what is known of it.
 constexpr uint64_t kMostLooksInClass = 16;
 constexpr size_t kRememberedTicks = 4096;
@@ -41,7 +42,7 @@ void LookBudget::BeginTick(uint64_t missed, bool disturbed, Nanos spent) {
   missed_[++tick_ % kRememberedTicks] = {
       .all = before.all + missed, .undisturbed = before.undisturbed + (disturbed ? 0 : missed)};
   savings_ = std::clamp(savings_ + ((is_crowded_ ? 1 : kFactorForFullDetail) * allowance_) - spent,
-                        -kTicksToSpend * allowance_, kTicksToSave * allowance_);
+                        -kTicksToSave * allowance_ * 3 / 4, kTicksToSave * allowance_);
   for (AgeClass& age_class : classes_) age_class.threads = 0;
 }
 
@@ -51,20 +52,25 @@ void LookBudget::Plan() {
   Nanos total{};
   for (size_t index = 0; index < classes_.size(); ++index) {
     by_demand[index] = &classes_[index];
-    classes_[index].stride = 1;
     total += demand(classes_[index]);
   }
   is_crowded_ = total > kFactorForFullDetail * allowance_;
-  if (total <= (kFactorForFullDetail * allowance_) + (savings_ / kTicksToSpend)) return;
+  if (total <= (kFactorForFullDetail * allowance_) + (savings_ / kTicksInBurst)) {
+    for (AgeClass& one : classes_) one.stride = 1;
+    return;
+  }
 
   std::ranges::sort(by_demand, {}, [&](const AgeClass* one) { return demand(*one); });
-  Nanos left = std::max(allowance_ + (savings_ / kTicksToSpend), allowance_ / 4);
+  // Slowly, since a thread's odds must not depend on its own last look.
+  Nanos left = allowance_ + (savings_ / kTicksToSave);
   int64_t sharing = std::ssize(by_demand);
   for (AgeClass* one : by_demand) {
     const Nanos share =
         std::clamp<Nanos>(left / sharing--, Nanos(1), one->cost * kMostLooksInClass);
     const uint64_t needed = (demand(*one) + share - Nanos(1)) / share;
-    one->stride = std::bit_ceil(std::clamp<uint64_t>(needed, 1, 1 << 24));
+    // Each change adds error, so a stride that is only a little too long stays.
+    if (needed > one->stride || needed <= 1 || needed < one->stride / 4)
+      one->stride = std::bit_ceil(std::clamp<uint64_t>(needed, 1, kLongestStride));
     left -= demand(*one) / one->stride;
   }
 }

@@ -45,23 +45,54 @@ void Lookout::EndRound(std::chrono::nanoseconds busy_time) {
 }
 
 void Lookout::Observe(const Subject& subject, uint32_t stride) {
-  std::optional<Subject> holder = Visit(subject, stride, false);
-  while (holder) holder = Visit(*holder, 1, true);
+  const std::optional<Look> look = Visit(subject, stride, false);
+  if (!look) return;
+  looks_.push_back(*look);
+  FollowHolders(subject, *look, true);
 }
 
-void Lookout::ObserveHolder(ThreadKey waiter, const Subject& holder, uint64_t time) {
-  NoteHolder(waiter, holder.running.key, time);
-  for (std::optional<Subject> next = holder; next;) next = Visit(*next, 1, true);
+void Lookout::ObserveHolder(const Subject& waiter, const Subject& holder, uint64_t time) {
+  const AwaitedLock lock{.is_monitor = false, .holder = holder};
+  FollowHolders(waiter, {waiter.running.key, time, false, lock}, false);
 }
 
-std::optional<Subject> Lookout::Visit(const Subject& subject, uint32_t stride, bool is_holder) {
-  const ThreadKey key = subject.running.key;
-  WaitBatch& batch = batches_.Of(key);
-  if (std::exchange(batch.last_round, round_) == round_) {
-    // It was sure to be looked at in this round, so the look stands for no others.
-    if (is_holder) batch.stride = 1;
-    return std::nullopt;
+void Lookout::FollowHolders(Subject waiter, Look look, bool is_sampled) {
+  while (look.lock && look.lock->holder && look.lock->holder->running.key != look.thread) {
+    const Subject holder = *look.lock->holder;
+    const ThreadKey key = holder.running.key;
+    WaitBatch& batch = batches_.Of(key);
+    const uint64_t round_before = batch.last_round;
+    const std::optional<Look> next = Visit(holder, 1, true);
+    // It may have let go since, and be waiting for something else.
+    if (next && !next->seen_before) {
+      const std::optional<AwaitedLock> again = locks_.AwaitedBy(waiter);
+      if (!again || !again->holder || again->holder->running.key != key) {
+        batch.last_round = round_before;
+        return;
+      }
+    }
+    // It was sure to be looked at in this round, so that look stands for no others.
+    batch.stride = 1;
+    if (!is_sampled || std::exchange(batches_.Of(look.thread).holder, key) != key) {
+      log_.Add({.time = look.time,
+                .thread = look.thread,
+                .weight = 1,
+                .walk = {},
+                .extent = key,
+                .kind = SampleKind::kLockHolder});
+    }
+    if (!next) return;
+    looks_.push_back(*next);
+    waiter = holder;
+    look = *next;
+    is_sampled = true;
   }
+}
+
+std::optional<Lookout::Look> Lookout::Visit(const Subject& subject, uint32_t stride,
+                                            bool is_holder) {
+  WaitBatch& batch = batches_.Of(subject.running.key);
+  if (std::exchange(batch.last_round, round_) == round_) return std::nullopt;
   // Readers take a batch's samples to be evenly spread.
   if (budget_.tick() > batch.last_tick + (uint64_t{2} * std::max(stride, batch.stride)) - 1)
     batches_.Write(batch);
@@ -75,12 +106,7 @@ std::optional<Subject> Lookout::Visit(const Subject& subject, uint32_t stride, b
     return std::nullopt;
   }
   batch.last_tick = budget_.tick();
-  looks_.push_back(*look);
-  const std::optional<Subject> holder = look->lock ? look->lock->holder : std::nullopt;
-  if (!holder || holder->running.key == key) return std::nullopt;
-  if (std::exchange(batch.holder, holder->running.key) != holder->running.key)
-    NoteHolder(key, holder->running.key, look->time);
-  return holder;
+  return look;
 }
 
 std::optional<Lookout::Look> Lookout::LookAtKernelThread(const Subject& subject, WaitBatch& batch) {
@@ -90,13 +116,19 @@ std::optional<Lookout::Look> Lookout::LookAtKernelThread(const Subject& subject,
             .seen_before = true,
             .lock = std::nullopt};
   const std::chrono::nanoseconds cpu_time = CpuTimeOf(subject.record->tid);
-  if (batch.frames.empty() || batch.record != subject.record ||
-      std::cmp_not_equal(batch.proof, cpu_time.count())) {
+  // A clock that only steps proves nothing; the same stack in the same span has to do.
+  const bool exact = CpuClocksAreExact();
+  const uint64_t proof = exact ? cpu_time.count() : subject.record->watch.open().newest();
+  const bool proved =
+      !batch.frames.empty() && batch.record == subject.record && batch.proof == proof && proof != 0;
+  if (!proved || !exact) {
     const std::optional<Sighting> seen = kernel_.Look(subject, cpu_time);
     if (!seen) return std::nullopt;
-    batches_.Begin(batch, subject, *seen, cpu_time.count());
-    look.time = seen->time;
-    look.seen_before = false;
+    look.seen_before = proved && std::ranges::equal(batch.frames, seen->stack);
+    if (!look.seen_before) {
+      batches_.Begin(batch, subject, *seen, proof);
+      look.time = seen->time;
+    }
   }
   SampleKind& kind = batch.sample.kind;
   if (kind != SampleKind::kSleeping && kind != SampleKind::kBlocked) return look;
@@ -150,15 +182,6 @@ std::optional<Sighting> Lookout::SeeBlindly(const WaitBatch& batch, bool same_sp
   const bool collects = access_.jvm().wait_events().IsInPause();
   marker_ = MarkerFrame(collects ? Marker::kGcActive : Marker::kAtSafepoint);
   return Sighting{now, SampleKind::kSleeping, {.depth = 1, .failed = true}, {&marker_, 1}};
-}
-
-void Lookout::NoteHolder(ThreadKey waiter, ThreadKey holder, uint64_t time) const {
-  log_.Add({.time = time,
-            .thread = waiter,
-            .weight = 1,
-            .walk = {},
-            .extent = holder,
-            .kind = SampleKind::kLockHolder});
 }
 
 }  // namespace spanprof

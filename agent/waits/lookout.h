@@ -25,7 +25,7 @@ class Lookout {
 
   void Observe(const Subject& subject, uint32_t stride);
   // A holder is sampled whether or not it is in a span, and may itself be waiting for a lock.
-  void ObserveHolder(ThreadKey waiter, const Subject& holder, uint64_t time);
+  void ObserveHolder(const Subject& waiter, const Subject& holder, uint64_t time);
 
   // Whether a virtual thread was found to be waiting still for a lock of java.util.concurrent.
   [[nodiscard]] bool saw_unmounted_lock_wait() const { return saw_unmounted_lock_wait_; }
@@ -43,12 +43,12 @@ class Lookout {
     std::optional<AwaitedLock> lock;
   };
 
-  // Gives the holder to go on with.
-  std::optional<Subject> Visit(const Subject& subject, uint32_t stride, bool is_holder);
+  // Nothing if it is not waiting, or has been looked at in this round.
+  std::optional<Look> Visit(const Subject& subject, uint32_t stride, bool is_holder);
+  void FollowHolders(Subject waiter, Look look, bool is_sampled);
   std::optional<Look> LookAtKernelThread(const Subject& subject, WaitBatch& batch);
   std::optional<Look> LookAtUnmounted(const Subject& subject, WaitBatch& batch, bool is_holder);
   std::optional<Sighting> SeeBlindly(const WaitBatch& batch, bool same_span);
-  void NoteHolder(ThreadKey waiter, ThreadKey holder, uint64_t time) const;
 
   SamplerAccess& access_;
   const WaitLog& log_;

@@ -92,7 +92,7 @@ bool StuckThreads::VisitUnmounted(UnmountedEntry& entry, bool at_any_age) {
   }
   const bool is_old =
       seen->time - entry.since >= target_.clock.ToTicks(kLeastAge) || (at_any_age && !is_first);
-  return !is_old || entry.reported_in == generation_ || Add(entry, *seen, lock);
+  return !is_old || entry.reported_in == generation_ || Add(subject, entry, *seen, lock);
 }
 
 bool StuckThreads::Visit(size_t index, bool at_any_age) {
@@ -110,9 +110,11 @@ bool StuckThreads::Visit(size_t index, bool at_any_age) {
         access_.jvm().monitors().WaitOf(access_.memory(), subject.running.java_thread).entering;
   }
   // Before JDK 25, one of a monitor's waiters wakes now and then to check it.
-  const auto leeway = found.monitor != 0 && found.monitor == entry.monitor ? 500us : 0us;
-  if (found.thread == 0 || found.thread != entry.thread ||
-      found.cpu_time > entry.cpu_time + leeway) {
+  const bool same_monitor = found.monitor != 0 && found.monitor == entry.monitor;
+  const auto leeway = same_monitor ? 500us : 0us;
+  const bool may_have_run =
+      found.cpu_time > entry.cpu_time + leeway || (!CpuClocksAreExact() && !same_monitor);
+  if (found.thread == 0 || found.thread != entry.thread || may_have_run) {
     Withdraw(entry);
     entry = found;
     return true;
@@ -131,10 +133,11 @@ bool StuckThreads::Report(const Subject& subject, Entry& entry) {
   const std::optional<Sighting> seen = lookout_.kernel().Look(subject, entry.cpu_time);
   // The JVM's own threads have no Java frames.
   const auto is_java = [](const Frame& frame) { return frame.kind >= FrameKind::kInterpreted; };
-  return !seen || std::ranges::none_of(seen->stack, is_java) || Add(entry, *seen, lock);
+  return !seen || std::ranges::none_of(seen->stack, is_java) || Add(subject, entry, *seen, lock);
 }
 
-bool StuckThreads::Add(Entry& entry, const Sighting& seen, const std::optional<AwaitedLock>& lock) {
+bool StuckThreads::Add(const Subject& subject, Entry& entry, const Sighting& seen,
+                       const std::optional<AwaitedLock>& lock) {
   const Sample sample{.time = entry.since,
                       .thread = entry.thread,
                       .weight = 1,
@@ -144,7 +147,7 @@ bool StuckThreads::Add(Entry& entry, const Sighting& seen, const std::optional<A
                       .state = lock && lock->is_monitor ? SampleKind::kBlocked : seen.kind};
   if (!log_.TryAdd(sample, seen.stack)) return false;
   entry.reported_in = generation_;
-  if (lock && lock->holder) lookout_.ObserveHolder(entry.thread, *lock->holder, seen.time);
+  if (lock && lock->holder) lookout_.ObserveHolder(subject, *lock->holder, seen.time);
   return true;
 }
 

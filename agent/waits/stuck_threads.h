@@ -44,7 +44,8 @@ class StuckThreads {
 
   void FindUnmounted();
   bool VisitUnmounted(UnmountedEntry& entry, bool at_any_age);
-  bool Add(Entry& entry, const Sighting& seen, const std::optional<AwaitedLock>& lock);
+  bool Add(const Subject& subject, Entry& entry, const Sighting& seen,
+           const std::optional<AwaitedLock>& lock);
   void Withdraw(const Entry& entry) const;
   bool Visit(size_t index, bool at_any_age);
   bool Report(const Subject& subject, Entry& entry);

@@ -43,6 +43,18 @@ class DiskTest extends ProductionTest {
   }
 
   @Test
+  void theRecordingLeavesRoomForTheApplication() throws Exception {
+    assumeTrue(Command.run("unshare", "-m", "true").status() == 0, "mounting needs root");
+    Jvm jvm = record(List.of("unshare", "-m"), "mount -t tmpfs -o size=4m tmpfs disk", "");
+    await("a full disk", () -> {
+      end(jvm, "during", 2 * BURST);
+      return !jvm.strayOutput().isEmpty();
+    });
+    jvm.messages().assertOne("warning", "No space left");
+    Files.write(inside(jvm, "disk/log"), new byte[32 << 10]);
+  }
+
+  @Test
   void fileSizeLimit() throws Exception {
     Jvm jvm = record(List.of(), "true", "");
     awaitRecording(jvm, "before");
