@@ -41,6 +41,7 @@ void LookBudget::BeginTick(uint64_t missed, bool disturbed, Nanos spent) {
   const Missed before = missed_[tick_ % kRememberedTicks];
   missed_[++tick_ % kRememberedTicks] = {
       .all = before.all + missed, .undisturbed = before.undisturbed + (disturbed ? 0 : missed)};
+  if (disturbed && missed != 0) last_disturbance_ = missed;
   savings_ = std::clamp(savings_ + ((is_crowded_ ? 1 : kFactorForFullDetail) * allowance_) - spent,
                         -kTicksToSave * allowance_ * 3 / 4, kTicksToSave * allowance_);
   for (AgeClass& age_class : classes_) age_class.threads = 0;
@@ -98,11 +99,11 @@ void LookBudget::Charge(uint8_t age_class, Nanos cost) {
   usual = std::max(usual, Nanos(1));
 }
 
-uint64_t LookBudget::WeightOf(uint32_t stride, bool seen_before) const {
+uint64_t LookBudget::WeightOf(uint32_t stride, bool outlasts) const {
   const uint64_t known = std::min<uint64_t>({stride, tick_, kRememberedTicks - 1});
   const Missed& now = missed_[tick_ % kRememberedTicks];
   const Missed& then = missed_[(tick_ - known) % kRememberedTicks];
-  const uint64_t missed = seen_before ? now.all - then.all : now.undisturbed - then.undisturbed;
+  const uint64_t missed = outlasts ? now.all - then.all : now.undisturbed - then.undisturbed;
   return stride + (missed * stride / std::max<uint64_t>(known, 1));
 }
 

@@ -44,10 +44,10 @@ void Lookout::EndRound(std::chrono::nanoseconds busy_time) {
   }
 }
 
-void Lookout::Observe(const Subject& subject, uint32_t stride) {
+void Lookout::Observe(const Subject& subject, uint8_t age_class, uint32_t stride) {
   const std::optional<Look> look = Visit(subject, stride, false);
   if (!look) return;
-  looks_.push_back(*look);
+  looks_.emplace_back(*look).seen_before |= budget_.LikelyOutlasts(age_class, stride);
   FollowHolders(subject, *look, true);
 }
 

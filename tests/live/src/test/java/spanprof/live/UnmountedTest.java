@@ -97,7 +97,7 @@ class UnmountedTest extends LiveTest {
   void aCrowdsWaitsAddUp(int jdk, int size, String walker) throws Exception {
     Jvm jvm = profile(
         new Jdk(jdk), "wall=10ms,lock=10ms" + (walker.equals("own") ? "" : ",walker=" + walker));
-    jvm.call("Unmounted.crowd", size, 1200);
+    jvm.call("Unmounted.crowd", size, 2000);
 
     Profile profile = jvm.finish();
     assertEquals(Map.of(), profile.losses());

@@ -48,7 +48,7 @@ class DiskTest extends ProductionTest {
     Jvm jvm = record(List.of("unshare", "-m"), "mount -t tmpfs -o size=4m tmpfs disk", "");
     await("a full disk", () -> {
       end(jvm, "during", 2 * BURST);
-      return !jvm.strayOutput().isEmpty();
+      return !jvm.messages().problems().isEmpty();
     });
     jvm.messages().assertOne("warning", "No space left");
     Files.write(inside(jvm, "disk/log"), new byte[32 << 10]);
