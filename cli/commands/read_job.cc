@@ -46,7 +46,8 @@ void ReadJob::SetApplication(const std::vector<std::string>& globs) {
   std::vector<bool> matched(globs.size());
   std::set<std::string_view> packages;
   OverrideOwners(table, [&](std::string_view class_name) {
-    packages.insert(PackageOfClass(class_name));
+    std::string_view package = PackageOfClass(class_name);
+    while (!package.empty() && packages.insert(package).second) package = PackageOfClass(package);
     bool is_own = false;
     for (size_t index = 0; index < patterns.size(); ++index) {
       if (patterns[index].Matches(class_name))
@@ -55,11 +56,11 @@ void ReadJob::SetApplication(const std::vector<std::string>& globs) {
     return is_own;
   });
   for (size_t index = 0; index < globs.size(); ++index) {
-    if (matched[index] || packages.empty()) continue;
+    if (matched[index]) continue;
     Suggestions nearest(globs[index]);
     for (const std::string_view package : packages) nearest.Offer(package);
-    own_warnings_.push_back(absl::StrCat("--app '", globs[index],
-                                         "' matches no class in a stack; the nearest packages are ",
+    own_warnings_.push_back(absl::StrCat("--app '", globs[index], "' matches no class in a stack",
+                                         packages.empty() ? "" : "; the nearest packages are ",
                                          nearest.List()));
   }
 }
