@@ -36,7 +36,8 @@ class ReportBudget {
     // The thread may have lost its CPU meanwhile.
     cost = std::min(cost, step());
     const uint64_t before = own.spent.fetch_add(cost);
-    if ((spent_ += cost) > allowance() && (before + cost) / step() != before / step())
+    const uint64_t total = spent_ += cost;
+    if (total > allowance() && (before + cost) / step() != before / step())
       own.halvings = std::min(own.halvings + 1, kMostHalvings);
   }
 

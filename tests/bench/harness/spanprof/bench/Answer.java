@@ -4,24 +4,67 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 
-/** What `spanprof why` says of a recording with one tag. */
-public record Answer(JsonNode json) {
-  public static Answer of(Path recording) throws IOException, InterruptedException {
+/**
+ * How well a recording of one tag accounts for its requests' time, which the JDK's reader adds up.
+ *
+ * @param explained the mean time that `spanprof why` gives to one kind, over the mean duration
+ * @param sampled the weight of all wall-clock samples, over the duration of all requests
+ */
+public record Answer(double explained, double sampled) {
+  public static Answer of(Path recording, String kind) throws IOException, InterruptedException {
+    LongSummaryStatistics ended = new LongSummaryStatistics();
+    Map<Long, Long> openByThread = new HashMap<>();
+    long samples = 0;
+    try (RecordingFile file = new RecordingFile(recording)) {
+      while (file.hasMoreEvents()) {
+        RecordedEvent event = file.readEvent();
+        long nanos = event.getDuration().toNanos();
+        switch (event.getEventType().getName()) {
+          case "profiler.Span" -> ended.accept(nanos);
+          case "profiler.WallClockSample" -> samples += event.getInt("samples");
+          case "spanprof.OpenSpan" ->
+            openByThread.put(event.getThread().getId(), event.getBoolean("ended") ? 0 : nanos);
+          default -> {
+          }
+        }
+      }
+    }
+    long open = openByThread.values().stream().mapToLong(Long::longValue).sum();
+    double mean = ended.getCount() > 0 ? ended.getAverage() : (double) open / openByThread.size();
+    return new Answer(meanMillis(why(recording), kind) * 1e6 / mean,
+        samples * Product.INTERVAL_MILLIS * 1e6 / (ended.getSum() + open));
+  }
+
+  public boolean isWithin(double error) {
+    return Math.abs(explained - 1) <= error && Math.abs(sampled - 1) <= error;
+  }
+
+  private static JsonNode why(Path recording) throws IOException, InterruptedException {
     Path file = recording.resolveSibling("why.json");
     Command.output(List.of("sh", "-c", "\"$0\" why --json \"$1\" >\"$2\"",
         Jdks.project().resolve("build/bin/spanprof").toString(), recording.toString(),
         file.toString()));
-    return new Answer(new ObjectMapper().readTree(file.toFile()));
+    return new ObjectMapper().readTree(file.toFile());
   }
 
-  /** The share of a usual request's time that is of this kind, from 0 to 1. */
-  public double usualShare(String kind) {
-    double share = 0;
-    for (JsonNode part : json.at("/tags/0/usual")) {
-      share += part.get("kind").asText().equals(kind) ? part.get("share").asDouble() : 0;
+  /** What a usual request has of it, and what the slow ones have more. */
+  private static double meanMillis(JsonNode why, String kind) {
+    return sum(why.at("/tags/0/usual"), kind, "ms")
+        + sum(why.get("causes"), kind, "total_excess_ms") / why.at("/tags/0/count").asDouble();
+  }
+
+  private static double sum(JsonNode parts, String kind, String key) {
+    double total = 0;
+    for (JsonNode part : parts) {
+      total += part.get("kind").asText().equals(kind) ? part.get(key).asDouble() : 0;
     }
-    return share;
+    return total;
   }
 }

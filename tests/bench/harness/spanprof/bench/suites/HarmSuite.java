@@ -3,8 +3,10 @@ package spanprof.bench.suites;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.SortedMap;
+import java.util.function.ToDoubleFunction;
 import spanprof.bench.Answer;
 import spanprof.bench.Bench;
 import spanprof.bench.Fork;
@@ -23,6 +25,7 @@ public final class HarmSuite implements Suite {
   private static final double LEAST_THROUGHPUT = 0.95;
   private static final double MOST_CPU = 1.10;
   private static final double MOST_CPU_WHEN_IDLE = 3;
+  private static final double MOST_ERROR = 0.1;
   private static final double MOST_YIELDING = 1.2;
 
   private record Shape(String name, int threads, int depth, int millis, String kind) {
@@ -82,14 +85,14 @@ public final class HarmSuite implements Suite {
     Figures bare = new Figures();
     Figures ours = new Figures();
     Figures peer = new Figures();
-    double worstShare = 1;
+    List<Answer> answers = new ArrayList<>();
     for (int round = 0; round < (bench.quick() || shape.isIdle() ? 1 : 3); round++) {
       try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP)) {
         measure(bench, fork, shape, bare);
       }
       try (Fork fork = recording(bench, bench.ours())) {
         measure(bench, fork, shape, ours);
-        worstShare = Math.min(worstShare, Answer.of(fork.recording()).usualShare(shape.kind));
+        answers.add(Answer.of(fork.recording(), shape.kind));
       }
     }
     try (Fork fork = recording(bench, bench.peer())) {
@@ -109,8 +112,9 @@ public final class HarmSuite implements Suite {
       report.row("CPU", percent(bare), percent(ours), Report.ratio(more), "<= 1.10x",
           Verdict.of(more <= MOST_CPU), percent(peer));
     }
-    report.verify(worstShare >= 0.9, "%s: `why` gives at least %.0f%% of the time to `%s`", title,
-        100 * worstShare, shape.kind);
+    report.verify(answers.stream().allMatch(answer -> answer.isWithin(MOST_ERROR)),
+        "%s: of the requests' time, `why` gives %s to %s, and the samples add up to %s", title,
+        range(answers, Answer::explained), shape.kind, range(answers, Answer::sampled));
   }
 
   private static void measure(Bench bench, Fork fork, Shape shape, Figures figures)
@@ -154,6 +158,11 @@ public final class HarmSuite implements Suite {
 
   private static Fork recording(Bench bench, Product product) throws IOException {
     return new Fork(bench, product.with(Product.WAITS), Agent.RECORDING, HEAP);
+  }
+
+  private static String range(List<Answer> answers, ToDoubleFunction<Answer> share) {
+    DoubleSummaryStatistics all = answers.stream().mapToDouble(share).summaryStatistics();
+    return String.format("%.0f to %.0f%%", 100 * all.getMin(), 100 * all.getMax());
   }
 
   private static String rate(Figures figures) {

@@ -13,15 +13,12 @@ public final class Crowds {
   /** Requests a second, and percent of a core, while it is measured. */
   public static final String RATE = "rate";
   public static final String CPU = "cpu";
-  /** The mean of all requests that ended, by its own clock. */
-  public static final String MILLIS = "millis";
   public static final String SECONDS = "seconds";
 
   private static final int WARM_UP_BATCHES = 500;
   private static final int WARM_UP_THREADS = 100;
   private static final Object LEDGER = new Object();
   private static final LongAdder SERVED = new LongAdder();
-  private static final LongAdder NANOS = new LongAdder();
   private static long balance;
 
   private Crowds() {}
@@ -73,17 +70,14 @@ public final class Crowds {
     double nanos = System.nanoTime() - began;
     Results.add(CPU, (system.getProcessCpuTime() - cpu) * 100 / nanos);
     Results.add(RATE, (SERVED.sum() - served) * 1e9 / nanos);
-    Results.add(MILLIS, NANOS.sum() / 1e6 / Math.max(SERVED.sum(), 1));
   }
 
   private static void serve(int depth, Step inSpan, Step between) {
     try {
       while (true) {
-        long began = System.nanoTime();
         long start = Span.start();
         descend(depth, inSpan);
         Span.end(start, TAG);
-        NANOS.add(System.nanoTime() - began);
         SERVED.increment();
         between.run();
       }
