@@ -11,8 +11,11 @@ void CallGraph::Add(const CallPath& path) {
   const auto link = [](NameId& known, NameId name) {
     known = known == 0 || known == name ? name : kSeveral;
   };
+  absl::flat_hash_set<NameId> entered;
   for (size_t index = 1; index < path.size(); ++index) {
-    link(links_[path[index]].caller, path[index - 1]);
+    entered.insert(path[index - 1]);
+    // Recursion does not make a method a helper of those that it calls itself.
+    if (!entered.contains(path[index])) link(links_[path[index]].caller, path[index - 1]);
     link(links_[path[index - 1]].callee, path[index]);
   }
 }

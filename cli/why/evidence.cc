@@ -90,7 +90,15 @@ RequestTimes TimesOf(Charges charges, size_t side) {
 std::array<double, 2> Evidence::PerRequest(Charges charges) const {
   std::array<double, 2> time{};
   for (const Charge* charge : charges) time[charge->side] += charge->entry->time;
-  return {groups_[0].ledger->PerRequest(time[0]), groups_[1].ledger->PerRequest(time[1])};
+  for (size_t side = 0; side < 2; ++side) {
+    const Ledger& ledger = *groups_[side].ledger;
+    time[side] = ledger.PerRequest(time[side]);
+    // Time that thinning left without samples is taken to be like the other group's.
+    if (const double fitted = groups_[1 - side].ledger->fitted();
+        ledger.skipped() > 0 && fitted > 0)
+      time[side] += ledger.skipped() * ThinnedTime(charges, 1 - side) / fitted;
+  }
+  return time;
 }
 
 double Evidence::Change(Charges charges) const {

@@ -12,8 +12,6 @@
 
 namespace spanprof {
 
-// Fewer samples than this prove nothing.
-inline constexpr double kLeastSamples = 5;
 // Chance goes this many standard deviations one way once in 10,000 times.
 inline constexpr double kLeastDeviations = 3.72;
 

@@ -105,6 +105,9 @@ void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
                            : (thinned_variance_ + ((waits - thinned) * interval_)) / waits;
 
   const double missing = duration - exact - sampled - thinned;
+  // The few samples of a group say little of how many were skipped.
+  const bool mostly_skipped = timeline.is_thinned() && missing > waits;
+  if (mostly_skipped) wait_grain_ = std::max(wait_grain_, timeline.wait_grain());
   double fitted = thinned;
   if (thinned > 0 && missing < 0) {
     fitted += missing * thinned_variance_ / (thinned_variance_ + (sampled * interval_));
@@ -121,6 +124,7 @@ void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
   }
   MakeUpForStarvation();
   fitted_ = Unaccounted() <= mean() / 100 ? fitted : 0;
+  if (mostly_skipped && missing <= kLeastSamples * wait_grain_) skipped_ = Unaccounted();
 }
 
 // A few samples more might all have been of something else.

@@ -14,6 +14,9 @@
 
 namespace spanprof {
 
+// Fewer samples than this prove nothing.
+inline constexpr double kLeastSamples = 5;
+
 enum class Pace : uint8_t { kIgnored, kTypical, kNormal, kSlow };
 
 class Ledger {
@@ -71,6 +74,10 @@ class Ledger {
   [[nodiscard]] double PerRequest(double time) const { return count_ == 0 ? 0 : time / requests(); }
   // Per request, the time that no entry accounts for.
   [[nodiscard]] double Unaccounted() const;
+  // Per request, the part of that which thinning explains.
+  [[nodiscard]] double skipped() const { return skipped_; }
+  // The thinned time of all requests, if it makes up their durations; or else 0.
+  [[nodiscard]] double fitted() const { return fitted_; }
   // The time that one look at a thread typically stands for. Only waits are thinned.
   [[nodiscard]] double Grain(TimeKind kind) const {
     return kind == TimeKind::kCpu ? interval_ : wait_grain_;
@@ -87,7 +94,8 @@ class Ledger {
   uint64_t count_ = 0;
   Durations durations_;
   bool is_slow_ = false;
-  double fitted_ = 0;  // the thinned time, if it makes the durations up
+  double fitted_ = 0;
+  double skipped_ = 0;
   double thinned_variance_ = 0;
   double interval_ = 0;
   double wait_grain_ = 0;

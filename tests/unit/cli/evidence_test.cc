@@ -99,6 +99,17 @@ TEST_CASE("the stack shown is where the time was added, and not where most of it
   CHECK(DiffPlays(before, after).causes.at(0).stack.names().at(1) == "org.h2.Pool.open");
 }
 
+TEST_CASE("a wait at the bottom of a recursion is named where it is made") {
+  TestService service(17);
+  int count = 0;
+  Play(service, 1000, 1, [&] {
+    const char* turn = ++count % 2 == 0 ? "a.Tree.left" : "a.Tree.right";
+    service.Sleep(count % 25 == 0 ? 110 : 10, absl::StrCat(kHandler, "a.Tree.step ", turn,
+                                                           " a.Tree.step java.lang.Thread.sleep"));
+  });
+  OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Tree.step", 100);
+}
+
 TEST_CASE("a holder is named by the method that has the lock, and not by its helpers") {
   const std::string sleep = " java.lang.Thread.sleep";
   const std::vector<std::pair<std::string, std::string>> holders = {

@@ -72,6 +72,13 @@ TEST_CASE("where all thinned samples agree, the durations give the size of a sma
   OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 150);
 }
 
+TEST_CASE("normal requests that thinning skipped are not taken to do nothing") {
+  ThinnedService service(9, 64);
+  for (int i = 0; i < 130; ++i)
+    service.Serve([&] { i < 100 ? void(service.now += 20 * kMs) : service.Wait(3000, kNap); });
+  CHECK(IsAbout(OnlyCause(ExplainPlay(service), TimeKind::kWait, "a.Pay.retry", 2980).normal, 20));
+}
+
 TEST_CASE("a thinned lock wait counts once, with or without samples of it") {
   for (const bool samples_waits : {true, false}) {
     ThinnedService service(1, 16, samples_waits);
