@@ -136,7 +136,7 @@ absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
   }
   if (options.file.empty()) options.file = kDefaultFilePattern;
   // A full or stalled disk must not keep the JVM from starting. The recording waits for it.
-  if (const absl::Status writable = WritablePath(options.file).status();
+  if (absl::Status writable = WritablePath(options.file).status();
       !writable.ok() && !(starting_up_ && MayPass(writable))) {
     // Nor must a folder that nobody chose, as in a container whose root is read-only.
     if (!starting_up_ || !options.file.ends_with(kDefaultFilePattern)) return writable;

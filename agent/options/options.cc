@@ -70,7 +70,7 @@ using Durations = Range<std::chrono::nanoseconds>;
 
 constexpr std::chrono::nanoseconds kDefaultWallInterval = 10ms;
 constexpr std::chrono::nanoseconds kDefaultLockThreshold = 10ms;
-constexpr Durations kIntervals{100us, "100us", 1h, "1h",
+constexpr Durations kIntervals{100us, "100us (a bare number is nanoseconds)", 1h, "1h",
                                "a duration such as 10ms (a bare number is nanoseconds)"};
 constexpr Durations kThresholds{0s, "0", 1h, "1h", kIntervals.expected};
 constexpr Durations kLimits{100ms, "100ms", std::chrono::nanoseconds::max(), "",
