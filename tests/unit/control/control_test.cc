@@ -56,7 +56,8 @@ TEST_CASE("a process's status gives effective ids and the innermost pid") {
   CHECK(status.gid == 6);
   CHECK(status.catches_sigquit == true);
   CHECK(ParseProcessStatus(StatusWith("fffffffffffffffb")).value().catches_sigquit == false);
-  CHECK_FALSE(ParseProcessStatus(StatusWith("")));
+  CHECK_FALSE(ParseProcessStatus(StatusWith("")).value().catches_sigquit.has_value());
+  CHECK_FALSE(ParseProcessStatus("Name:\tjava\nState:\tS (sleeping)\n"));
 }
 
 TEST_CASE("the start time is found after any name") {

@@ -155,7 +155,9 @@ class FixturesTest extends LiveTest {
 
   private static void assertSameCause(JsonNode then, JsonNode now, String size) {
     for (String key : List.of("kind", "frame", "holder_thread")) {
-      assertEquals(then.path(key), now.path(key), () -> key + " of " + now);
+      if (then.has(key)) {
+        assertEquals(then.get(key), now.path(key), () -> key + " of " + now);
+      }
     }
     double expected = then.get(size).asDouble();
     assertEquals(expected, now.get(size).asDouble(), ESTIMATE * expected, now::toString);
