@@ -39,6 +39,16 @@ void AddThread(const Whereabouts& place, const Profile& profile, StuckThreads& s
   stuck.duration = std::max(stuck.duration, LengthOf(place));
 }
 
+// The methods from the leaf to the application's innermost.
+std::vector<MethodId> CallOf(const StackTable& table, StackId stack) {
+  std::vector<MethodId> methods;
+  for (const FrameId frame : table.stacks[stack].frames) {
+    methods.push_back(table.frames[frame].method);
+    if (OwnerOf(table, frame) == Owner::kApplication) break;
+  }
+  return methods;
+}
+
 bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTable& table) {
   if (places.IsDoomed(place.thread)) return true;
   if (LengthOf(place) < kLeastStandstill || place.kind == TimeKind::kCpu) return false;
@@ -48,7 +58,8 @@ bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTabl
 
 }  // namespace
 
-void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline, TimeSite& site) {
+void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline,
+                TimeSite& site) {
   const StackId holder = places.StackOf(waiter.holder);
   site.holder_thread = timeline.profile().threads[waiter.holder].name;
   site.holder_frame = timeline.HolderFrameName(holder, waiter.stack);
@@ -83,13 +94,14 @@ std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<c
   absl::flat_hash_set<ThreadId> holders;
   for (const Whereabouts& place : places.all() | std::views::values) holders.insert(place.holder);
 
-  std::map<std::tuple<StackId, TimeKind, ThreadId>, StuckThreads> groups;
+  std::map<std::tuple<std::vector<MethodId>, TimeKind, ThreadId>, StuckThreads> groups;
   for (const auto& [thread, place] : places.all()) {
     // The holder at the end of a chain is shown with its waiters.
     if (told.contains(thread) || (holders.contains(thread) && place.holder == 0) ||
         !IsSelected(place, selection) || !IsStuck(place, places, profile.stacks))
       continue;
-    const auto [group, added] = groups.try_emplace({place.stack, place.kind, place.holder});
+    const auto [group, added] =
+        groups.try_emplace({CallOf(profile.stacks, place.stack), place.kind, place.holder});
     if (added) group->second = DescribePlace(place, places, timeline);
     AddThread(place, profile, group->second);
   }

@@ -26,7 +26,8 @@ struct Deadlock {
 };
 
 // Fills in the site's holder: the thread that `waiter` waits for, and where that was last seen.
-void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline, TimeSite& site);
+void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline,
+                TimeSite& site);
 
 // Those that have a thread that passes the filters; the oldest first.
 std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,

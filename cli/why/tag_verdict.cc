@@ -195,17 +195,21 @@ class TagJudge {
       const auto place = places.all().find(span.thread);
       if (place == places.all().end() || place->second.holder == 0) continue;
       const auto [match, added] = matches.try_emplace(place->second.stack);
-      if (added) match->second = NamedStack(profile_.stacks, match->first).names() == cause.stack.names();
+      if (added)
+        match->second = NamedStack(profile_.stacks, match->first).names() == cause.stack.names();
       if (match->second) waiters_by_holder[place->second.holder].push_back(&place->second);
     }
     if (waiters_by_holder.empty()) return;
-    const auto most = std::ranges::max_element(waiters_by_holder, {}, [](const auto& item) { return item.second.size(); });
+    const auto most = std::ranges::max_element(waiters_by_holder, {},
+                                               [](const auto& item) { return item.second.size(); });
     const Whereabouts& waiter = *most->second[0];
     cause.deadlock = places.IsDoomed(waiter.thread);
-    if (cause.deadlock || cause.holder.names().empty()) NameHolder(waiter, places, context_.timeline, cause);
+    if (cause.deadlock || cause.holder.names().empty())
+      NameHolder(waiter, places, context_.timeline, cause);
   }
 
-  // `difference` is per request of a group of `count`, among `peers` that its excess is spread over.
+  // `difference` is per request of a group of `count`, among `peers` that its excess is spread
+  // over.
   Cause& AddCause(Difference& difference, uint64_t count, uint64_t peers) {
     const double total = difference.change() * static_cast<double>(count);
     const double delay = (slow_.mean() - normal_.mean()) * static_cast<double>(slow_.count);
