@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
+#include "absl/container/inlined_vector.h"
 #include "cli/profile/parallel.h"
 
 namespace spanprof {
@@ -19,17 +21,48 @@ auto NestingOrder(const Span& span) {
   return std::tuple(span.thread, span.start, -span.end, span.operation, span.tag);
 }
 
+// The same from the other end, which is the reverse of the order that spans are written in.
+auto BackwardOrder(const Span& span) { return std::tuple(-span.end, span.start, span.tag); }
+
 bool Encloses(const Span& outer, const Span& inner) {
-  return outer.thread == inner.thread && NestingOrder(outer) < NestingOrder(inner) &&
-         inner.start < outer.end && inner.end <= outer.end;
+  return outer.thread == inner.thread && inner.start < outer.end && inner.end <= outer.end &&
+         NestingOrder(outer) < NestingOrder(inner);
 }
 
-std::vector<Span> InNestingOrder(std::span<const Span> batch) {
-  std::vector<Span> spans;
-  spans.reserve(batch.size());
-  std::ranges::copy_if(batch, std::back_inserter(spans), IsOnThread);
-  std::ranges::sort(spans, {}, NestingOrder);
-  return spans;
+// A value for each thread of a batch, in which one thread's spans mostly follow each other.
+template <typename T>
+class ByThread {
+ public:
+  T& operator[](ThreadId thread) {
+    if (std::exchange(thread_, thread) != thread) value_ = &values_[thread];
+    return *value_;
+  }
+  [[nodiscard]] const absl::flat_hash_map<ThreadId, T>& all() const { return values_; }
+
+ private:
+  absl::flat_hash_map<ThreadId, T> values_;
+  ThreadId thread_ = 0;
+  T* value_ = nullptr;
+};
+
+// Gives the spans that are on a thread, each before those in it, with a `State` for its thread.
+template <typename State, typename Visit>
+void WalkOutsideIn(std::span<const Span> batch, const Visit& visit) {
+  ByThread<const Span*> earlier;
+  const bool in_order = std::ranges::all_of(batch, [&](const Span& span) {
+    const Span* before = IsOnThread(span) ? std::exchange(earlier[span.thread], &span) : nullptr;
+    return before == nullptr || BackwardOrder(span) <= BackwardOrder(*before);
+  });
+  std::vector<Span> sorted;
+  if (!in_order) {
+    sorted.assign(batch.begin(), batch.end());
+    std::ranges::sort(sorted, std::greater(), BackwardOrder);
+    batch = sorted;
+  }
+  ByThread<State> states;
+  for (const Span& span : batch | std::views::reverse) {
+    if (IsOnThread(span)) visit(span, states[span.thread]);
+  }
 }
 
 CountByTag AddUp(PerWorker<CountByTag>& parts) {
@@ -43,18 +76,17 @@ CountByTag AddUp(PerWorker<CountByTag>& parts) {
 // Counts the spans that overlap another in part. True if any lies wholly in another.
 bool CountCrossings(std::span<const Span> batch, CountByTag& crossings) {
   bool nests = false;
-  std::vector<Span> open;
-  for (const Span& span : InNestingOrder(batch)) {
-    for (; !open.empty() && !Encloses(open.back(), span); open.pop_back()) {
-      const Span& other = open.back();
-      if (other.thread != span.thread || other.end <= span.start || other.start == span.start)
-        continue;
+  using Chain = absl::InlinedVector<const Span*, 4>;
+  WalkOutsideIn<Chain>(batch, [&](const Span& span, Chain& around) {
+    for (; !around.empty() && !Encloses(*around.back(), span); around.pop_back()) {
+      const Span& other = *around.back();
+      if (other.start <= span.start || other.start >= span.end || other.end == span.end) continue;
       ++crossings[other.tag];
       ++crossings[span.tag];
     }
-    nests |= !open.empty();
-    open.push_back(span);
-  }
+    nests |= !around.empty();
+    around.push_back(&span);
+  });
   return nests;
 }
 
@@ -94,19 +126,17 @@ Outermost::Outermost(const SpanSource& every_span, const Profile& profile)
 bool Outermost::Survey(const SpanSource& spans, ThreadMarks& marks) {
   PerWorker<CountByTag> counts;
   PerWorker<CountByTag> crossings;
-  PerWorker<absl::flat_hash_map<ThreadId, int64_t>> ends_by_thread;
   std::atomic<bool> nests = false;
   std::atomic<bool> has_plain_spans = false;
   spans([&](size_t worker, std::span<const Span> batch) {
-    auto& ends = ends_by_thread[worker];
-    ends.erase(ends.begin(), ends.end());  // which keeps the memory
+    ByThread<int64_t> ends;
     bool in_turn = true;
     for (const Span& span : batch) {
       ++counts[worker][span.tag];
       if (IsOnThread(span)) in_turn &= std::exchange(ends[span.thread], span.end) <= span.start;
     }
-    for (const auto& [thread, end] : ends) marks.Mark(thread);
-    if (!ends.empty()) has_plain_spans = true;
+    for (const auto& [thread, end] : ends.all()) marks.Mark(thread);
+    if (!ends.all().empty()) has_plain_spans = true;
     if (!in_turn && CountCrossings(batch, crossings[worker])) nests = true;
   });
   has_plain_spans_ = has_plain_spans;
@@ -200,12 +230,11 @@ void Outermost::Sift(std::span<const Span> batch, Sieve visit) const {
     if (!IsOnThread(span))
       visit(span, span.traced() ? request_of_operation_[span.operation] : std::nullopt);
   }
-  Span last{};
-  for (const Span& span : InNestingOrder(batch)) {
+  WalkOutsideIn<Span>(batch, [&](const Span& span, Span& last) {
     const Span* outer = Encloses(last, span) ? &last : CoverOf(span);
     visit(span, outer == nullptr ? std::nullopt : std::optional(outer->tag));
     if (outer == nullptr && outer_tags_.contains(span.tag)) last = span;
-  }
+  });
 }
 
 SpanSource Outermost::Of(SpanSource spans) const {
@@ -213,6 +242,7 @@ SpanSource Outermost::Of(SpanSource spans) const {
   return [this, spans = std::move(spans)](SpanStore::Visitor visit) {
     spans([&](size_t worker, std::span<const Span> batch) {
       std::vector<Span> kept;
+      kept.reserve(batch.size());
       Sift(batch, [&](const Span& span, std::optional<TagId> request) {
         if (!request && !part_tags_.contains(span.tag)) kept.push_back(span);
       });

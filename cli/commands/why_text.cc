@@ -121,9 +121,11 @@ class WhyPrinter {
   [[nodiscard]] std::string RemarkOn(const Cause& cause, const TagFinding& finding) const {
     // Thinned samples miss most of the requests that a cause is in.
     if (cause.open) {
-      return absl::StrCat(
-          " (", cause.requests == 0 || timeline_.is_thinned() ? "open requests" : FormatCount(cause.requests, "open request"),
-          cause.deadlock ? "; deadlock)" : ")");
+      return absl::StrCat(" (",
+                          cause.requests == 0 || timeline_.is_thinned()
+                              ? "open requests"
+                              : FormatCount(cause.requests, "open request"),
+                          cause.deadlock ? "; deadlock)" : ")");
     }
     if (cause.requests == 0 || cause.requests >= finding.slow_count) return "";
     if (cause.ExcessWhereSeen() < 2 * timeline_.interval() || timeline_.is_thinned())
