@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import jdk.jfr.consumer.RecordedEvent;
 import org.junit.jupiter.api.Test;
 import spanprof.live.harness.Jdk;
+import spanprof.live.harness.Spanprof;
 import spanprof.live.readers.Profile;
 import spanprof.workloads.GrpcEcho;
 import spanprof.workloads.Marked;
@@ -82,5 +84,8 @@ class PerfMarkTest extends BridgeTest {
     report("gRPC: %d spans with %d tags, and %d links between threads", profile.spans().size(),
         profile.spansByTag().size(), crossings);
     assertTrue(crossings >= GrpcEcho.CALLS);
+
+    JsonNode why = Spanprof.run("why", "--json", folder.resolve("bridge.jfr")).json();
+    assertTrue(why.get("causes").findValues("open").isEmpty(), () -> "no call hangs: " + why);
   }
 }
