@@ -97,6 +97,11 @@ jint Close(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
   return -1;
 }
 
+void CloseIfOpen(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
+  if (ThreadRecord* record = channels->threads.Current())
+    channels->open_spans.Close(*record, thread, start, OpenSpans::Unknown::kIgnore);
+}
+
 void Watch(JNIEnv* /*env*/, jclass /*link*/, jlong thread) {
   if (ThreadRecord* record = channels->threads.Current())
     channels->open_spans.WatchAlways(*record, thread);
@@ -145,6 +150,7 @@ std::span<const JNINativeMethod> BindNatives(Channels& process_channels, ApiClas
       NativeMethodOf("open", "(J)J", Open),
       NativeMethodOf("openedAt", "(I)J", OpenedAt),
       NativeMethodOf("close", "(JJ)I", Close),
+      NativeMethodOf("closeIfOpen", "(JJ)V", CloseIfOpen),
       NativeMethodOf("watch", "(J)V", Watch),
       NativeMethodOf("mark", "(JJ)J", Mark),
       NativeMethodOf("register", "()V", Register),

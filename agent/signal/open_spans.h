@@ -53,11 +53,16 @@ class OpenSpans {
     return virtuals_.SlotOf(*state);
   }
 
+  // What to make of a start that no thread was given.
+  enum class Unknown : uint8_t { kEndsNewest, kIgnore };
+
   // Sets the record's foreign_start if another thread began the span.
-  void Close(ThreadRecord& thread, int64_t java_id, uint64_t start) {
-    if (java_id == thread.java_id) return Remove(thread, java_id, &thread.watch.spans, start);
+  void Close(ThreadRecord& thread, int64_t java_id, uint64_t start,
+             Unknown unknown = Unknown::kEndsNewest) {
+    if (java_id == thread.java_id)
+      return Remove(thread, java_id, &thread.watch.spans, start, unknown);
     VirtualThreadState* state = virtuals_.Find(java_id);
-    Remove(thread, java_id, state == nullptr ? nullptr : &state->spans, start);
+    Remove(thread, java_id, state == nullptr ? nullptr : &state->spans, start, unknown);
     if (state == nullptr) return;
     if (state->spans.empty()) return virtuals_.Release(*state, java_id);
     state->last_boundary.store(clock_.Now(), std::memory_order_relaxed);
@@ -123,17 +128,18 @@ class OpenSpans {
       starters_.Put(start, starter, starter);
   }
 
-  void Remove(ThreadRecord& thread, int64_t java_id, SpanNest* nest, uint64_t start) {
+  void Remove(ThreadRecord& thread, int64_t java_id, SpanNest* nest, uint64_t start,
+              Unknown unknown) {
     const Starter self = java_id == thread.java_id ? StarterOf(thread) : VirtualThreadKey(java_id);
     if (nest != nullptr && nest->RemoveOwn(start)) [[likely]] {
       if (sharing_.load(std::memory_order_relaxed)) starters_.Take(start, self);
     } else if (start >= since_) {
-      RemoveUnlisted(thread, java_id, self, nest, start);
+      RemoveUnlisted(thread, java_id, self, nest, start, unknown);
     }
   }
 
   [[gnu::noinline]] void RemoveUnlisted(ThreadRecord& thread, int64_t java_id, Starter self,
-                                        SpanNest* own, uint64_t start) {
+                                        SpanNest* own, uint64_t start, Unknown unknown) {
     std::optional<Starter> starter = starters_.Take(start, self);
     if (!starter && ShareAll()) starter = starters_.Take(start, self);
     if (starter && starter != self) {
@@ -142,6 +148,8 @@ class OpenSpans {
         nest->NoteHandOff();
         nest->Remove(start);
       }
+    } else if (!starter && unknown == Unknown::kIgnore) {
+      return;
     } else if (own == nullptr || own->empty()) {
       WatchAlways(thread, java_id);
     } else if (!own->RemoveUnlisted()) {

@@ -117,6 +117,14 @@ TEST_CASE_METHOD(OpenSpansFixture, "a start that the caller has adjusted ends it
   CHECK(carrier.watch.spans.newest() == 10);
 }
 
+TEST_CASE_METHOD(OpenSpansFixture, "an emitted interval ends only a span with its very start") {
+  spans.Open(carrier, 1, 10);
+  spans.Close(carrier, 1, 15, OpenSpans::Unknown::kIgnore);
+  CHECK(spans.IsWatched(carrier, 1));
+  spans.Close(carrier, 1, 10, OpenSpans::Unknown::kIgnore);
+  CHECK_FALSE(spans.IsWatched(carrier, 1));
+}
+
 TEST_CASE_METHOD(OpenSpansFixture, "spans end in any order, on any thread") {
   struct Begun {
     ThreadRecord* thread;

@@ -80,7 +80,9 @@ final class AgentLink {
   static boolean emitSpan(long start) {
     int gate = start == 0 ? 0 : generation;
     if ((gate & WATCHING) != 0) {
-      watch(ThreadIds.current());
+      long thread = ThreadIds.current();
+      watch(thread);
+      closeIfOpen(start, thread);
     }
     return (gate & RECORDING) != 0;
   }
@@ -108,6 +110,9 @@ final class AgentLink {
 
   /** Always negative. Applications ship their own copies of this class, so signatures are fixed. */
   private static native int close(long start, long thread);
+
+  /** For a start that may as well be a mere timestamp. */
+  private static native void closeIfOpen(long start, long thread);
 
   private static native void watch(long thread);
 

@@ -79,6 +79,16 @@ public final class Waits {
     }
   }
 
+  /** Spans from Span.start that are emitted: "here" on that thread, and "there" on another. */
+  public static void startedAndEmitted() throws Exception {
+    Span.emit(Span.start(), Recording.timestamp(), "here");
+    long start = Span.start();
+    on("platform", () -> {
+      Span.emit(start, Recording.timestamp(), "there");
+      return null;
+    });
+  }
+
   /** Four threads for each CPU compute at once, each in a span "crowd". */
   public static void crowd(int millis) throws InterruptedException {
     Thread[] threads = new Thread[4 * Runtime.getRuntime().availableProcessors()];

@@ -2,6 +2,7 @@ package spanprof.live;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Path;
@@ -116,6 +117,17 @@ class WaitsTest extends LiveTest {
         "crowd: %d ms running and %d ms waiting for a CPU, of %.0f ms", running, queued, elapsed);
     assertEquals(150.0 * spans.size(), running, 15.0 * spans.size());
     assertEquals(elapsed, running + queued, elapsed * 0.25);
+  }
+
+  @Test
+  void emittingAStartedSpanEndsIt() throws Exception {
+    Jvm jvm = profile(FULL);
+    jvm.call("Waits.startedAndEmitted");
+
+    Profile profile = jvm.finish();
+    assertEquals(List.of(), profile.events("spanprof.OpenSpan"));
+    assertEquals("main", profile.spans("here").get(0).thread().getJavaName());
+    assertNull(profile.spans("there").get(0).thread());
   }
 
   @Test
