@@ -18,6 +18,7 @@ const std::string kInPool =
     kPoolTask + "java.util.concurrent.ThreadPoolExecutor.getTask" + kTakesJob;
 const std::string kReads = " java.net.Socket$SocketInputStream.read sun.nio.ch.Net.poll";
 const std::string kServes = kPoolTask + "a.Web.serve ";
+const std::string kListWaits = kServes + "a.Catalog.list" + kTakesLock;
 const std::string kHolds = "a.Main.main a.Catalog.holdForever java.lang.Thread.sleep";
 constexpr uint64_t kHolder = 99;
 
@@ -25,7 +26,7 @@ constexpr uint64_t kHolder = 99;
 void PlayHang(TestScene& scene, double sampled_to) {
   for (uint64_t thread = 1; thread <= 4; ++thread) {
     scene.Serve(thread, "list", 0, 1000, 1, kServes + "a.Catalog.read");
-    scene.WaitForLock(thread, 1000, sampled_to, kServes + "a.Catalog.list" + kTakesLock, kHolder);
+    scene.WaitForLock(thread, 1000, sampled_to, kListWaits, kHolder);
   }
   scene.Wait(kHolder, 1000, sampled_to, kHolds);
 }
@@ -72,7 +73,7 @@ TEST_CASE("a request that is open in one file of a loop may go on or end in the 
   scene.NextFile(4000, 9000);
   SECTION("goes on") {
     for (uint64_t thread = 1; thread <= 4; ++thread)
-      scene.WaitForLock(thread, 4000, 9000, kServes + "a.Catalog.list" + kTakesLock, kHolder);
+      scene.WaitForLock(thread, 4000, 9000, kListWaits, kHolder);
     scene.Wait(kHolder, 4000, 9000, kHolds);
     ReportOpen(scene, 4001);
     CheckHang(scene.Explain(), 8000);
@@ -217,7 +218,7 @@ TEST_CASE("threads that take turns at a lock are in no deadlock") {
 TEST_CASE("without any span, stuck threads are shown with their holder, and idle ones are not") {
   TestScene scene(3000);
   for (uint64_t thread = 1; thread <= 5; ++thread)
-    scene.Stuck(thread, 0, 1000, kServes + "a.Catalog.list" + kTakesLock, kHolder);
+    scene.Stuck(thread, 0, 1000, kListWaits, kHolder);
   scene.chunk().AddStuckThread(5, TestScene::At(0), TestScene::At(2000), "STATE_SLEEPING", "",
                                true);
   scene.Stuck(kHolder, 0, 1000, kServes + "a.Catalog.reload" + kReads);
