@@ -20,7 +20,7 @@ export function drawStuck(report) {
   byId('stuck-note').textContent = (deadlocked ?
       'Each thread of a deadlock waits for a lock that the next one holds.' :
       'These are in no known span, and were still waiting when the recording ended.') +
-      (stuckCount > stuck.length ? ` The first ${stuck.length} of ${formatCount(stuckCount)}.` : '');
+      (stuckCount > stuck.length ? ` ${stuck.length} of ${formatCount(stuckCount)} shown.` : '');
   const longest = Math.max(...stuck.map(({duration}) => duration));
   byId('stuck').replaceChildren(...stuck.map((group) => {
     const more = group.threadCount - group.threads.length;
