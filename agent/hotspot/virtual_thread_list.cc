@@ -41,45 +41,55 @@ jobject Call(JNIEnv* env, jobject object, const char* name, const char* signatur
   return method == nullptr ? nullptr : OrNull(env, env->CallObjectMethod(object, method));
 }
 
-void ForEachInSet(JNIEnv* env, jobject set, absl::FunctionRef<void(jobject)> visit) {
-  auto* array = static_cast<jobjectArray>(Call(env, set, "toArray", "()[Ljava/lang/Object;"));
-  for (jsize index = 0, size = array == nullptr ? 0 : env->GetArrayLength(array); index < size;
-       ++index) {
-    const LocalFrame frame(env);
-    visit(env->GetObjectArrayElement(array, index));
+// False if that threw.
+bool ForEachInSet(JNIEnv* env, jobject set, absl::FunctionRef<bool(jobject)> visit) {
+  if (set == nullptr) return true;
+  const LocalFrame frame(env);
+  jobject iterator = Call(env, set, "iterator", "()Ljava/util/Iterator;");
+  if (iterator == nullptr) return false;
+  jclass type = env->GetObjectClass(iterator);
+  jmethodID has_next = OrNull(env, env->GetMethodID(type, "hasNext", "()Z"));
+  jmethodID next = OrNull(env, env->GetMethodID(type, "next", "()Ljava/lang/Object;"));
+  while (has_next != nullptr && next != nullptr) {
+    const bool more = env->CallBooleanMethod(iterator, has_next) == JNI_TRUE;
+    if (ClearException(env)) break;
+    if (!more) return true;
+    const LocalFrame inner(env);
+    jobject element = OrNull(env, env->CallObjectMethod(iterator, next));
+    if (element == nullptr || !visit(element)) break;
   }
+  return false;
+}
+
+// Of an executor with a thread for each task, or of a pool.
+jobject ThreadsOf(JNIEnv* env, jobject container) {
+  for (const char* name : {"threads", "virtualThreads"}) {
+    jfieldID set = OrNull(env, env->GetFieldID(env->GetObjectClass(container), name, kSetType));
+    if (set != nullptr) return env->GetObjectField(container, set);
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-void ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, absl::FunctionRef<void(jthread)> visit) {
-  if (JdkVersion(jvmti) < 21) return;
+bool ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, absl::FunctionRef<void(jthread)> visit) {
+  constexpr const char* kRoot =
+      "jdk.internal.vm.ThreadContainers$RootContainer$TrackingRootContainer";
   const LocalFrame frame(env);
   jclass virtual_thread = FindIfInitialized(jvmti, env, "java.lang.VirtualThread");
-  if (virtual_thread == nullptr) return;
+  if (virtual_thread == nullptr) return false;
   const auto visit_virtual = [&](jobject thread) {
     if (env->IsInstanceOf(thread, virtual_thread) == JNI_TRUE) visit(thread);
+    return true;
   };
-  {
-    const LocalFrame inner(env);
-    ForEachInSet(env,
-                 StaticSet(jvmti, env,
-                           "jdk.internal.vm.ThreadContainers$RootContainer$TrackingRootContainer",
-                           "VTHREADS"),
-                 visit_virtual);
-  }
-  jobject containers =
-      StaticSet(jvmti, env, "jdk.internal.vm.ThreadContainers", "CONTAINER_REGISTRY");
-  ForEachInSet(env, containers, [&](jobject reference) {
+  const auto visit_container = [&](jobject reference) {
     jobject container = Call(env, reference, "get", "()Ljava/lang/Object;");
-    if (container == nullptr) return;
-    // Of an executor with a thread for each task, and of a pool.
-    for (const char* name : {"threads", "virtualThreads"}) {
-      if (jfieldID set =
-              OrNull(env, env->GetFieldID(env->GetObjectClass(container), name, kSetType)))
-        return ForEachInSet(env, env->GetObjectField(container, set), visit_virtual);
-    }
-  });
+    return container == nullptr || ForEachInSet(env, ThreadsOf(env, container), visit_virtual);
+  };
+  return ForEachInSet(env, StaticSet(jvmti, env, kRoot, "VTHREADS"), visit_virtual) &&
+         ForEachInSet(
+             env, StaticSet(jvmti, env, "jdk.internal.vm.ThreadContainers", "CONTAINER_REGISTRY"),
+             visit_container);
 }
 
 }  // namespace spanprof

@@ -28,7 +28,7 @@ struct Channels {
   SpanRecorder span_recorder{spans, history, losses};
   ThreadRegistry threads{spans, losses};
   OpenSpans open_spans{clock, threads.table(), losses};
-  PolledThreads polled_threads;
+  PolledThreads polled_threads{clock, losses};
   PoolIds pool_ids{};  // for the writer alone
 };
 

@@ -33,6 +33,7 @@ class OpenSpans {
     for (ThreadRecord& thread : threads_.used()) thread.watch.Reset();
     all_platform_ = all_virtual_ = watch_all;
     sharing_ = false;
+    next_sharing_ = 0;
     since_ = now;
   }
 
@@ -69,7 +70,10 @@ class OpenSpans {
   }
 
   // For a thread that is ending, or has ended. Another may yet end its spans.
-  void Forget(const ThreadRecord& thread) { Abandon(thread.watch.spans, StarterOf(thread)); }
+  void Forget(const ThreadRecord& thread) {
+    Abandon(thread.watch.spans, StarterOf(thread));
+    thread.watch.marked.Reset();
+  }
   void Forget(VirtualThreadState& state, int64_t java_id) {
     virtuals_.ReleaseEnded(state, java_id,
                            [&] { Abandon(state.spans, VirtualThreadKey(java_id)); });
@@ -164,7 +168,12 @@ class OpenSpans {
   bool ShareAll() {
     constexpr uint64_t kRestPerWork = 1000;
     const uint64_t began = clock_.Now();
-    if (sharing_.exchange(true) && began < next_sharing_) return false;
+    // Until the first time is over, each caller must see for itself. Then one at a time will do.
+    sharing_ = true;
+    if (uint64_t due = next_sharing_;
+        due != 0 && (began < due || !next_sharing_.compare_exchange_strong(due, UINT64_MAX))) {
+      return false;
+    }
     const auto share = [&](const SpanNest& nest, Starter starter) {
       nest.ForEachListed([&](uint64_t start) { starters_.Put(start, starter, starter); });
     };

@@ -47,8 +47,8 @@ struct WaitWatch {
   std::atomic<bool> is_carrier;
   std::atomic<bool> pinned;
   std::atomic<bool> ending;
-  // When it began to wait for a monitor. Belongs to the thread itself.
-  uint64_t contending_since;
+  // When it began to wait for a monitor. Only the thread itself writes it.
+  std::atomic<uint64_t> contending_since;
 };
 
 struct alignas(arch::kCacheLine) ThreadRecord {

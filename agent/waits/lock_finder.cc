@@ -3,6 +3,14 @@
 #include "agent/hotspot/jvmti_util.h"
 
 namespace spanprof {
+namespace {
+
+// One that has detached keeps its record, whose JavaThread may be another's by now.
+bool IsLiveJavaThread(const ThreadRecord& thread) {
+  return thread.tid != 0 && !thread.watch.ending;
+}
+
+}  // namespace
 
 std::optional<AwaitedLock> LockFinder::AwaitedBy(const Subject& waiter) {
   if (waiter.record == nullptr) return OfUnmounted(waiter);
@@ -76,10 +84,10 @@ std::optional<Subject> LockFinder::FindOwner(uintptr_t monitor, uintptr_t owner)
   Jvm& jvm = access_.jvm();
   const std::span<ThreadRecord> threads = jvm.channels().threads.table().used();
   for (const ThreadRecord& thread : threads) {
-    if (thread.java_thread == owner && thread.tid != 0) return RunningOn(thread);
+    if (thread.java_thread == owner && IsLiveJavaThread(thread)) return RunningOn(thread);
   }
   for (const ThreadRecord& thread : threads) {
-    if (thread.tid != 0 &&
+    if (IsLiveJavaThread(thread) &&
         jvm.monitors().IsHeldBy(access_.memory(), monitor, owner, thread.java_thread)) {
       return RunningOn(thread);
     }
@@ -137,10 +145,10 @@ const FrozenMonitors& LockFinder::frozen_monitors() {
 Subject LockFinder::WithId(int64_t java_id) {
   const std::span<ThreadRecord> threads = access_.jvm().channels().threads.table().used();
   for (const ThreadRecord& thread : threads) {
-    if (thread.java_id == java_id && thread.tid != 0) return access_.On(thread);
+    if (thread.java_id == java_id && IsLiveJavaThread(thread)) return access_.On(thread);
   }
   for (const ThreadRecord& thread : threads) {
-    if (thread.tid == 0) continue;
+    if (!IsLiveJavaThread(thread)) continue;
     if (const Subject subject = RunningOn(thread); subject.running.java_id == java_id)
       return subject;
   }

@@ -16,11 +16,11 @@ void PolledThreads::Create(jvmtiEnv* jvmti, JNIEnv* env) {
 jobjectArray PolledThreads::PageFor(JNIEnv* env, size_t slot) {
   std::atomic<jobjectArray>& page = pages_[slot / kPageSlots];
   // Each try on a full heap would cost a full collection.
-  if (page != nullptr || object_class_ == nullptr || heap_was_full_) return page;
+  if (page != nullptr || object_class_ == nullptr || clock_.Now() < next_allocation_) return page;
   const LocalFrame frame(env);
   jobject array = env->NewObjectArray(kPageSlots, object_class_, nullptr);
   if (ClearException(env)) {
-    heap_was_full_ = true;
+    next_allocation_ = clock_.Now() + clock_.ToTicks(std::chrono::seconds(30));
     return page;
   }
   auto* made = static_cast<jobjectArray>(env->NewGlobalRef(array));
@@ -30,8 +30,11 @@ jobjectArray PolledThreads::PageFor(JNIEnv* env, size_t slot) {
 }
 
 void PolledThreads::Set(JNIEnv* env, size_t slot, jthread thread) {
-  if (jobjectArray page = PageFor(env, slot))
+  if (jobjectArray page = PageFor(env, slot)) {
     env->SetObjectArrayElement(page, static_cast<jsize>(slot % kPageSlots), thread);
+  } else {
+    losses_.Add(Loss::kVirtualThreadsUnwatched);
+  }
 }
 
 void PolledThreads::SetToCaller(JNIEnv* env, size_t slot) {

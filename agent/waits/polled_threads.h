@@ -5,6 +5,8 @@
 #include <array>
 #include <atomic>
 
+#include "agent/losses.h"
+#include "agent/os/clock.h"
 #include "agent/signal/virtual_thread_table.h"
 
 namespace spanprof {
@@ -14,6 +16,8 @@ namespace spanprof {
 // each. For any Java thread. If the heap has no room for an array, its threads are not polled.
 class PolledThreads {
  public:
+  PolledThreads(const Clock& clock, Losses& losses) : clock_(clock), losses_(losses) {}
+
   // Once, before any span call.
   void Create(jvmtiEnv* jvmti, JNIEnv* env);
 
@@ -35,10 +39,12 @@ class PolledThreads {
 
   jobjectArray PageFor(JNIEnv* env, size_t slot);
 
+  const Clock& clock_;
+  Losses& losses_;
   jvmtiEnv* jvmti_ = nullptr;
   jclass object_class_ = nullptr;
   std::array<std::atomic<jobjectArray>, VirtualThreadTable::kSlots / kPageSlots> pages_{};
-  std::atomic<bool> heap_was_full_{false};
+  std::atomic<uint64_t> next_allocation_{0};
 };
 
 }  // namespace spanprof

@@ -79,15 +79,20 @@ void SamplerAccess::Meet(int64_t java_id, jthread thread) {
 
 void SamplerAccess::SearchVirtualThreads(absl::FunctionRef<void(int64_t, jthread)> visit) {
   constexpr int kRestPerWork = 200;
+  constexpr auto kTimeBetweenFailures = std::chrono::minutes(1);
+  // Only the first search is made on the off chance.
+  const bool had_virtual_threads = next_search_ != std::chrono::steady_clock::time_point();
   const auto now = std::chrono::steady_clock::now();
   if (now < next_search_) return;
   const uint64_t cpu_time = ReadClockNanos(CLOCK_THREAD_CPUTIME_ID);
-  ForEachVirtualThread(jvm_.jvmti(), env_, [&](jthread thread) {
+  const bool whole = ForEachVirtualThread(jvm_.jvmti(), env_, [&](jthread thread) {
     visit(jvm_.wait_events().IdOf(env_, thread), thread);
   });
   const std::chrono::nanoseconds work(ReadClockNanos(CLOCK_THREAD_CPUTIME_ID) - cpu_time);
   // Time without searches pays for a few in a row.
   next_search_ = std::max(next_search_, now - std::chrono::seconds(5)) + (kRestPerWork * work);
+  // On a full heap, each try can cost a full collection.
+  if (!whole && had_virtual_threads) next_search_ = now + kTimeBetweenFailures;
 }
 
 const Continuations* SamplerAccess::continuations() {

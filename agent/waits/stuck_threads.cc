@@ -106,11 +106,13 @@ bool StuckThreads::Visit(size_t index, bool at_any_age) {
   if (record.tid != 0 && subject.running.java_thread != 0 && !IsInSpan(subject)) {
     found.thread = subject.running.key;
     found.cpu_time = CpuTimeOf(record.tid);
+    found.contending_since = record.watch.contending_since;
     found.monitor =
         access_.jvm().monitors().WaitOf(access_.memory(), subject.running.java_thread).entering;
   }
   // Before JDK 25, one of a monitor's waiters wakes now and then to check it.
-  const bool same_monitor = found.monitor != 0 && found.monitor == entry.monitor;
+  const bool same_monitor = found.monitor != 0 && found.monitor == entry.monitor &&
+                            found.contending_since == entry.contending_since;
   const auto leeway = same_monitor ? 500us : 0us;
   const bool may_have_run =
       found.cpu_time > entry.cpu_time + leeway || (!CpuClocksAreExact() && !same_monitor);
@@ -129,7 +131,18 @@ bool StuckThreads::Report(const Subject& subject, Entry& entry) {
   // A safepoint would hide its lock.
   if (access_.IsAtSafepoint().value_or(false)) return false;
   const std::optional<AwaitedLock> lock = lookout_.locks().AwaitedBy(subject);
+  entry.was_without_lock |= !lock;
   if (!lock && !entry.from_the_start) return true;
+  // It has not run since it was notified, but waits for the monitor only from then on.
+  if (lock && lock->is_monitor && entry.monitor == 0 && !entry.was_notified &&
+      (entry.was_without_lock || !entry.from_the_start)) {
+    Withdraw(entry);
+    entry = {.thread = entry.thread,
+             .since = target_.clock.Now(),
+             .cpu_time = entry.cpu_time,
+             .was_notified = true};
+    return true;
+  }
   const std::optional<Sighting> seen = lookout_.kernel().Look(subject, entry.cpu_time);
   // The JVM's own threads have no Java frames.
   const auto is_java = [](const Frame& frame) { return frame.kind >= FrameKind::kInterpreted; };

@@ -33,7 +33,10 @@ class StuckThreads {
     uint64_t since = 0;
     std::chrono::nanoseconds cpu_time{};
     uintptr_t monitor = 0;
+    uint64_t contending_since = 0;
     bool from_the_start = false;
+    bool was_without_lock = false;
+    bool was_notified = false;
     uint64_t reported_in = 0;  // a generation
   };
 

@@ -35,13 +35,14 @@ absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& 
   wall_interval_ = settings.wall_interval.value_or(kOff);
   lock_threshold_ = settings.lock_threshold.value_or(kOff);
   log_.Set(&log);
+  // The end of each pair comes first, so that nothing is seen to begin and never to end.
   SetEvents(JVMTI_ENABLE,
-            {JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH});
+            {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, JVMTI_EVENT_GARBAGE_COLLECTION_START});
   if (!settings.wall_interval && !settings.lock_threshold) return absl::OkStatus();
 
   absl::Status status;
   SetEvents(JVMTI_ENABLE,
-            {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED});
+            {JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER});
   // Polling cannot see a lock wait that is shorter than its interval.
   const bool throughout = !settings.wall_interval || lock_threshold_ < wall_interval_ ||
                           channels_.open_spans.watches_all_virtual();
@@ -163,9 +164,10 @@ void WaitEvents::OnContention(JNIEnv* env, jthread thread) {
   if (record == nullptr || thread == nullptr) return;
   const int64_t java_id = IdOf(env, thread);
   if (java_id == record->java_id) {
-    record->watch.contending_since = channels_.clock.Now();
+    record->watch.contending_since.store(channels_.clock.Now(), std::memory_order_relaxed);
   } else if (VirtualThreadState* state = channels_.open_spans.Claim(java_id)) {
     VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
+    wait.unmounted_since = 0;  // It may be from the slot's last owner.
     wait.monitor = monitors_.EnteredBy(record->java_thread);
     wait.contending_since = channels_.clock.Now();
   }
@@ -177,7 +179,8 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
   const int64_t java_id = IdOf(env, thread);
   uint64_t start = 0;
   if (java_id == record->java_id) {
-    start = std::exchange(record->watch.contending_since, 0);
+    start = record->watch.contending_since.load(std::memory_order_relaxed);
+    record->watch.contending_since.store(0, std::memory_order_relaxed);
   } else if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id)) {
     start = channels_.open_spans.virtuals().WaitOf(*state).contending_since.exchange(0);
     channels_.open_spans.ReleaseIfIdle(*state, java_id);

@@ -81,22 +81,20 @@ bool WallTicks::HasApplicationRun(uint64_t intervals) {
 void WallTicks::GatherKernelThreads(uint32_t parts) {
   const OpenSpans& open_spans = target_.open_spans;
   const std::span<ThreadRecord> threads = target_.threads.used();
-  mounted_.clear();
   for (size_t index = budget_.tick() % parts; index < threads.size(); index += parts) {
     const ThreadRecord& thread = threads[index];
     if (thread.tid.load(std::memory_order_relaxed) == 0) continue;
+    if (thread.watch.is_carrier.load(std::memory_order_relaxed)) carriers_.insert(&thread);
     const RunningThread running = access_.On(thread).running;
     uint64_t start = 0;
     if (!IsVirtualThread(running.key)) {
       start = thread.watch.open().oldest();
     } else if (const VirtualThreadState* state = open_spans.virtuals().Find(running.java_id)) {
-      mounted_.push_back(running.java_id);
       start = state->spans.oldest();
     }
     if (start != 0 || open_spans.IsWatched(thread, running.java_id))
       Gather(&thread, running.key, start, parts);
   }
-  std::ranges::sort(mounted_);
 }
 
 // Of a large tier, a part at each tick.
@@ -104,6 +102,11 @@ void WallTicks::GatherUnmounted() {
   constexpr size_t kSlotsInPart = 2048;
   const VirtualThreadTable& table = target_.open_spans.virtuals();
   has_unpolled_ = false;
+  mounted_.clear();
+  absl::erase_if(carriers_,
+                 [](const ThreadRecord* one) { return one->tid == 0 || !one->watch.is_carrier; });
+  for (const ThreadRecord* one : carriers_) mounted_.push_back(access_.On(*one).running.java_id);
+  std::ranges::sort(mounted_);
   for (size_t tier = 0; tier < table.used_tiers(); ++tier) {
     const uint32_t parts = std::max<size_t>(VirtualThreadTable::SizeOf(tier) / kSlotsInPart, 1);
     const auto gather = [&](int64_t java_id, const VirtualThreadState& state) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "agent/options/options.h"
 #include "agent/waits/event_budget.h"
 #include "agent/waits/look_budget.h"
@@ -64,6 +65,8 @@ class WallTicks {
   // A mount and its unmount.
   EventBudget mount_budget_{std::chrono::microseconds(2)};
   Time mount_events_until_{};
+
+  absl::flat_hash_set<const ThreadRecord*> carriers_;
 
   // These last for one tick.
   uint64_t now_ = 0;
