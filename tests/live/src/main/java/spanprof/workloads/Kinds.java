@@ -83,6 +83,36 @@ entered.await();
       inSpan("queued", lock::lock);
     }
 
+    /**
+     * Leaves threads behind that are in no span and wait for a monitor, though never for long: five
+     * "turn" that keep taking one, and one "notified" that has been idle until just now.
+     */
+    public static void waitBriefly() throws InterruptedException {
+      Object turns = new Object();
+      for (int i = 0; i < 5; i++) {
+        start("turn", () -> {
+          while (true) {
+            synchronized (turns) {
+              Sequence.pause(40);
+            }
+            // Lets the others in first.
+            Sequence.pause(5);
+          }
+        });
+      }
+      Object box = new Object();
+      start("notified", () -> awaitNotice(box));
+      Thread.sleep(2500);
+      CountDownLatch notified = new CountDownLatch(1);
+    start("platform", () -> {
+      synchronized (box) {
+        box.notifyAll();
+        keep(notified);
+    }
+    });
+    notified.await();
+    }
+
     /** Compiled code waits in the span "initializer" while another thread initializes a class. */
     public static void awaitInitializer() throws InterruptedException {
       for (int i = 0; i < 50_000; i++) {

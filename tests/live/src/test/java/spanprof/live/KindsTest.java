@@ -87,6 +87,20 @@ class KindsTest extends LiveTest {
             .toList());
   }
 
+  @Test
+  void threadsThatWaitOftenOrWereIdleAreNotStuckOnALock() throws Exception {
+    Jvm jvm = profile(DEFAULTS);
+    jvm.call("Kinds.waitBriefly");
+
+    Profile profile = jvm.finish();
+    assertFalse(profile.events("jdk.JavaMonitorEnter").isEmpty());
+    assertEquals(List.of(),
+        profile.events("spanprof.StuckThread")
+            .stream()
+            .filter(stuck -> stuck.getString("state").equals("STATE_BLOCKED"))
+            .toList());
+  }
+
   @OnEveryJdk
   void waitingForAnInitializerIsNoSafepoint(Jdk jdk) throws Exception {
     Jvm jvm = profile(jdk, DEFAULTS, "-Xbatch", "-XX:TieredStopAtLevel=1");
