@@ -22,7 +22,8 @@ public final class Crowd {
   public static void main(String[] args) throws Exception {
     long origin = Span.start();
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-    long end = threads.getCurrentThreadCpuTime() + 1_200_000_000;
+    // On a busy machine, one signal stands for many intervals, and so there are few stacks.
+    long end = threads.getCurrentThreadCpuTime() + 3_000_000_000L;
     while (threads.getCurrentThreadCpuTime() < end) {
       long start = Span.start();
       left(DEPTH);
