@@ -69,6 +69,7 @@ enum TypeId : uint8_t {
   kStuckThread,
   kThinning,
   kCodeSource,
+  kOperationNote,
 };
 
 struct Annotation {

@@ -11,7 +11,8 @@ void WriteTraceEvent(const SpanRecord& record, uint64_t tag, ByteBuffer& out) {
     return out.SmallEvent(jfr::kLink, record.start, uint64_t{record.thread}, trace.id,
                           trace.role == TraceRole::kLinkOut);
   }
-  out.Event(trace.role == TraceRole::kActivation ? jfr::kActivation : jfr::kOperation, [&] {
+  const jfr::TypeId partial = record.thread == 0 ? jfr::kOperationNote : jfr::kActivation;
+  out.Event(trace.role == TraceRole::kActivation ? partial : jfr::kOperation, [&] {
     out.Long(record.start).Long(record.end - record.start).Long(record.thread).Long(tag);
     out.String(absl::StrCat(absl::Hex(trace.trace_high, absl::kZeroPad16),
                             absl::Hex(trace.trace_low, absl::kZeroPad16)));

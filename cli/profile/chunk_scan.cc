@@ -42,8 +42,8 @@ std::vector<Route> PlanRoutes(ChunkScan& scan, std::string_view event) {
            .samples = {}});
     }
   }
-  for (const std::string_view name :
-       {kSpanEvent, kMethodTraceEvent, kOperationEvent, kActivationEvent, kLinkEvent}) {
+  for (const std::string_view name : {kSpanEvent, kMethodTraceEvent, kOperationEvent,
+                                      kActivationEvent, kOperationNoteEvent, kLinkEvent}) {
     if (const jfr::Type* type = metadata.Find(name)) scan.span_groups.push_back({type, {}});
   }
   std::vector<Route> routes(metadata.types().size());

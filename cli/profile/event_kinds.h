@@ -16,6 +16,8 @@ inline constexpr std::string_view kOpenSpanEvent = "spanprof.OpenSpan";
 inline constexpr std::string_view kMethodTraceEvent = "jdk.MethodTrace";
 inline constexpr std::string_view kOperationEvent = "spanprof.Operation";
 inline constexpr std::string_view kActivationEvent = "spanprof.Activation";
+// It is read as an activation with no thread.
+inline constexpr std::string_view kOperationNoteEvent = "spanprof.OperationNote";
 inline constexpr std::string_view kLinkEvent = "spanprof.Link";
 inline constexpr std::string_view kExecutionSampleEvent = "jdk.ExecutionSample";
 inline constexpr std::string_view kCpuTimeSampleEvent = "jdk.CPUTimeSample";

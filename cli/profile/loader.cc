@@ -17,7 +17,7 @@ void LoadTraces(Profile& profile, ReadProgress& progress) {
   const auto count = [&](std::string_view type) -> size_t {
     return profile.Holds(type) ? profile.event_counts.find(type)->second : 0;
   };
-  if (count(kOperationEvent) + count(kActivationEvent) == 0) return;
+  if (count(kOperationEvent) + count(kActivationEvent) + count(kOperationNoteEvent) == 0) return;
   profile.spans->ReadTraces(count(kOperationEvent), count(kActivationEvent), progress);
   for (std::string& warning : WarnOfPartialOperations(profile.spans->traces(), profile.spans->tags))
     profile.warnings.push_back(std::move(warning));

@@ -12,7 +12,7 @@ namespace {
 
 SpanLayout::Role RoleOfType(std::string_view type) {
   if (type == kOperationEvent) return SpanLayout::Role::kOperation;
-  if (type == kActivationEvent) return SpanLayout::Role::kActivation;
+  if (type == kActivationEvent || type == kOperationNoteEvent) return SpanLayout::Role::kActivation;
   return type == kLinkEvent ? SpanLayout::Role::kLink : SpanLayout::Role::kSpan;
 }
 

@@ -150,7 +150,7 @@ class OpenTelemetryTest extends BridgeTest {
 
   private static boolean holds(RecordedEvent activation, Profile.Sample sample) {
     long offset = sample.time() - activation.getLong("startTime");
-    return offset >= 0 && offset <= activation.getLong("duration") && activation.getThread() != null
+    return offset >= 0 && offset <= activation.getLong("duration")
         && activation.getThread().getJavaThreadId() == sample.thread().getJavaThreadId();
   }
 
