@@ -35,6 +35,8 @@ class Jvm {
   void PrepareForAsgct(JNIEnv* env, bool on);
 
   [[nodiscard]] jvmtiEnv* jvmti() const { return jvmti_; }
+  // JVMTI tells it only to a thread that is attached.
+  [[nodiscard]] int jdk_version() const { return jdk_version_; }
   [[nodiscard]] const VmStructs& structs() const { return structs_; }
   [[nodiscard]] const JvmInfo& info() const { return info_; }
   [[nodiscard]] const absl::StatusOr<VmLayout>& layout() const { return layout_; }
@@ -58,6 +60,7 @@ class Jvm {
 
   JavaVM* vm_;
   jvmtiEnv* jvmti_;
+  int jdk_version_;
   VmStructs structs_;
   JvmInfo info_;
   Channels channels_;

@@ -4,7 +4,6 @@
 
 #include <thread>
 
-#include "agent/hotspot/jvmti_util.h"
 #include "agent/os/cpu_timer.h"
 
 namespace spanprof {
@@ -23,7 +22,7 @@ bool WaitsForClassesInJvm(int jdk) { return jdk >= 19 && jdk <= 22; }
 KernelProbe::KernelProbe(SamplerAccess& access, const SampleTarget& target, uint32_t max_depth)
     : access_(access),
       target_(target),
-      waits_for_classes_in_jvm_(WaitsForClassesInJvm(JdkVersion(access.jvm().jvmti()))),
+      waits_for_classes_in_jvm_(WaitsForClassesInJvm(access.jvm().jdk_version())),
       room_(max_depth + 1) {}
 
 std::optional<Sighting> KernelProbe::Look(const Subject& subject,

@@ -18,8 +18,9 @@ void SamplerAccess::BeginRound() {
   const Clock& clock = jvm_.channels().clock;
   if (met_.empty() || clock.Now() < next_forgetting_ || Jni() == nullptr) return;
   const uint64_t patience = clock.ToTicks(std::chrono::seconds(30));
-  ForgetUnused(clock.Now() - std::min(clock.Now(), patience));
-  next_forgetting_ = clock.Now() + (patience / 4);
+  const uint64_t now = clock.Now();
+  ForgetUnused(now - std::min(now, patience));
+  next_forgetting_ = now + (patience / 4);
 }
 
 void SamplerAccess::ForgetUnused(uint64_t since) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "agent/hotspot/jvmti_util.h"
 #include "agent/os/cpu_timer.h"
 
 namespace spanprof {
@@ -52,11 +51,9 @@ void StuckThreads::FindUnmounted() {
   constexpr size_t kMostUnmounted = 1000;
   Jvm& jvm = access_.jvm();
   if (unmounted_ || jvm.wait_events().java_locks() == nullptr) return;
-  const bool possible = JdkVersion(jvm.jvmti()) >= 21 && access_.may_read_frozen();
-  JNIEnv* env = possible ? access_.Jni() : nullptr;
-  if (possible && env == nullptr) return;
+  JNIEnv* env = jvm.jdk_version() >= 21 && access_.may_read_frozen() ? access_.Jni() : nullptr;
+  if (env == nullptr) return;
   std::vector<UnmountedEntry>& found = unmounted_.emplace();
-  if (!possible) return;
   access_.SearchVirtualThreads([&](int64_t java_id, jthread thread) {
     if (found.size() == kMostUnmounted || !lookout_.locks().AwaitsAny(env, thread)) return;
     access_.Meet(java_id, thread);

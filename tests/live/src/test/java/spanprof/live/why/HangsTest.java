@@ -124,6 +124,20 @@ class HangsTest extends LiveTest {
         stuckIn(why));
   }
 
+  @ParameterizedTest(name = "JDK {0}")
+  @ValueSource(ints = {21, 25})
+  void attachingShowsStuckVirtualThreadsToo(int jdk) throws Exception {
+    Jvm jvm = start(new Jdk(jdk));
+    jvm.call("Hangs.hang", "virtual");
+    jvm.call("Hangs.deadlock", "virtual", "", "lll");
+    Spanprof.run("record", jvm.pid(), "-d", "2s", "-o", jvm.recording()).assertSuccess();
+    JsonNode why = why(jvm.recording());
+    assertEquals(3, why.at("/deadlocks/0").size(), why::toString);
+    assertEquals(
+        List.of("4 teller lock writeLedger audit", "4 virtual- lock readCatalog holdForever"),
+        stuckIn(why));
+  }
+
   @Test
   void spansThatWereAbandonedAreNoHang() throws Exception {
     Jvm jvm = profile(CAPTURE);
