@@ -1,5 +1,7 @@
 #include "agent/hotspot/thread_states.h"
 
+#include <algorithm>
+
 #include "agent/hotspot/jvmti_util.h"
 
 namespace spanprof {
@@ -35,14 +37,22 @@ const ThreadStates::Virtual& ThreadStates::VirtualFields(JNIEnv* env, jthread th
     jfieldID field = env->GetStaticFieldID(type, name, "I");
     return ClearException(env) ? std::nullopt : std::optional(env->GetStaticIntField(type, field));
   };
-  return virtual_.emplace(Virtual{.state = FieldOrNull(env, type, "state", "I"),
-                                  .blocked = constant("BLOCKED"),
-                                  .terminated = constant("TERMINATED")});
+  return virtual_.emplace(
+      Virtual{.state = FieldOrNull(env, type, "state", "I"),
+              .blocked = constant("BLOCKED"),
+              .terminated = constant("TERMINATED"),
+              .ready = {constant("UNPARKED"), constant("UNBLOCKED"), constant("YIELDED")}});
 }
 
 bool ThreadStates::IsVirtualThreadBlocked(JNIEnv* env, jthread thread) {
   const Virtual& fields = VirtualFields(env, thread);
   return fields.state != nullptr && env->GetIntField(thread, fields.state) == fields.blocked;
+}
+
+bool ThreadStates::IsVirtualThreadReady(JNIEnv* env, jthread thread) {
+  const Virtual& fields = VirtualFields(env, thread);
+  return fields.state != nullptr &&
+         std::ranges::count(fields.ready, env->GetIntField(thread, fields.state)) != 0;
 }
 
 bool ThreadStates::HasVirtualThreadEnded(JNIEnv* env, jthread thread) {

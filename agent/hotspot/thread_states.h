@@ -2,6 +2,7 @@
 
 #include <jvmti.h>
 
+#include <array>
 #include <optional>
 
 namespace spanprof {
@@ -14,6 +15,8 @@ class ThreadStates {
   bool IsPlatformThreadBlocked(JNIEnv* env, jthread thread);
   bool IsVirtualThreadBlocked(JNIEnv* env, jthread thread);
 
+  // Whether it is unmounted, and needs only a carrier to go on.
+  bool IsVirtualThreadReady(JNIEnv* env, jthread thread);
   bool HasVirtualThreadEnded(JNIEnv* env, jthread thread);
 
  private:
@@ -25,6 +28,7 @@ class ThreadStates {
     jfieldID state;
     std::optional<jint> blocked;
     std::optional<jint> terminated;
+    std::array<std::optional<jint>, 3> ready;
   };
 
   const Virtual& VirtualFields(JNIEnv* env, jthread thread);

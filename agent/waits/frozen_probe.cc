@@ -20,7 +20,8 @@ std::optional<Sighting> FrozenProbe::Look(JNIEnv* env, const Subject& subject,
     if (!again || !std::ranges::equal(stack, std::span(second_room_).first(again->depth)))
       return std::nullopt;
   }
-  return Sighting{time, SampleKind::kSleeping, *walk, stack};
+  const bool ready = states_.IsVirtualThreadReady(env, thread);
+  return Sighting{time, ready ? SampleKind::kWaitingForCpu : SampleKind::kSleeping, *walk, stack};
 }
 
 std::optional<Walk> FrozenProbe::WalkInto(JNIEnv* env, jthread thread, std::vector<Frame>& room) {

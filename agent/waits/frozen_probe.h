@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "agent/hotspot/continuations.h"
+#include "agent/hotspot/thread_states.h"
 #include "agent/signal/sample_handler.h"
 #include "agent/waits/sampler_access.h"
 #include "agent/waits/sighting.h"
@@ -27,6 +28,7 @@ class FrozenProbe {
 
   SamplerAccess& access_;
   const SampleTarget& target_;
+  ThreadStates states_;
   std::vector<AddressRange> chunks_;
   std::vector<Frame> room_;
   std::vector<Frame> second_room_;

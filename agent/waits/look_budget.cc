@@ -99,10 +99,11 @@ void LookBudget::Charge(uint8_t age_class, Nanos cost) {
   usual = std::max(usual, Nanos(1));
 }
 
-uint64_t LookBudget::WeightOf(uint32_t stride, bool outlasts) const {
+uint64_t LookBudget::WeightOf(uint32_t stride, bool seen_before) const {
   const uint64_t known = std::min<uint64_t>({stride, tick_, kRememberedTicks - 1});
   const Missed& now = missed_[tick_ % kRememberedTicks];
   const Missed& then = missed_[(tick_ - known) % kRememberedTicks];
+  const bool outlasts = seen_before || stride > last_disturbance_;
   const uint64_t missed = outlasts ? now.all - then.all : now.undisturbed - then.undisturbed;
   return stride + (missed * stride / std::max<uint64_t>(known, 1));
 }

@@ -39,12 +39,9 @@ class LookBudget {
   [[nodiscard]] uint32_t StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) const;
   void Charge(uint8_t age_class, Nanos cost);
 
-  // In intervals. Disturbed time belongs only to a wait that outlasts it.
-  [[nodiscard]] uint64_t WeightOf(uint32_t stride, bool outlasts) const;
-  // For a thread that is looked at too seldom to be seen both before and after.
-  [[nodiscard]] bool LikelyOutlasts(uint8_t age_class, uint32_t stride) const {
-    return stride > last_disturbance_ && age_class > ClassOf(last_disturbance_);
-  }
+  // In intervals. Disturbed time belongs only to a wait that was seen before it too, unless looks
+  // are too far apart for that.
+  [[nodiscard]] uint64_t WeightOf(uint32_t stride, bool seen_before) const;
 
   [[nodiscard]] uint64_t tick() const { return tick_; }
 

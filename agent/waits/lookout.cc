@@ -44,10 +44,10 @@ void Lookout::EndRound(std::chrono::nanoseconds busy_time) {
   }
 }
 
-void Lookout::Observe(const Subject& subject, uint8_t age_class, uint32_t stride) {
+void Lookout::Observe(const Subject& subject, uint32_t stride) {
   const std::optional<Look> look = Visit(subject, stride, false);
   if (!look) return;
-  looks_.emplace_back(*look).seen_before |= budget_.LikelyOutlasts(age_class, stride);
+  looks_.push_back(*look);
   FollowHolders(subject, *look, true);
 }
 
@@ -156,10 +156,11 @@ std::optional<Lookout::Look> Lookout::LookAtUnmounted(const Subject& subject, Wa
   std::optional<Sighting> seen =
       env != nullptr ? frozen_.Look(env, subject, batch.frames) : SeeBlindly(batch, same_span);
   if (!seen) return std::nullopt;
-  Look look{.thread = running.key,
-            .time = seen->time,
-            .seen_before = false,
-            .lock = locks_.AwaitedBy(subject)};
+  Look look{
+      .thread = running.key,
+      .time = seen->time,
+      .seen_before = false,
+      .lock = seen->kind == SampleKind::kWaitingForCpu ? std::nullopt : locks_.AwaitedBy(subject)};
   if (env != nullptr && look.lock && look.lock->is_monitor) seen->kind = SampleKind::kBlocked;
   look.seen_before =
       same_span && batch.sample.kind == seen->kind && std::ranges::equal(batch.frames, seen->stack);

@@ -23,7 +23,7 @@ class Lookout {
   void BeginRound();
   void EndRound(std::chrono::nanoseconds busy_time);
 
-  void Observe(const Subject& subject, uint8_t age_class, uint32_t stride);
+  void Observe(const Subject& subject, uint32_t stride);
   // A holder is sampled whether or not it is in a span, and may itself be waiting for a lock.
   void ObserveHolder(const Subject& waiter, const Subject& holder, uint64_t time);
 

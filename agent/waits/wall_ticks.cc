@@ -139,7 +139,7 @@ void WallTicks::Look(const Candidate& candidate, uint32_t stride) {
     return;
   }
   const uint64_t before = target_.clock.Now();
-  lookout_.Observe(subject, candidate.age_class, stride);
+  lookout_.Observe(subject, stride);
   budget_.Charge(candidate.age_class,
                  std::chrono::nanoseconds(target_.clock.ToNanos(target_.clock.Now() - before)));
 }

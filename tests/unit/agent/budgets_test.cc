@@ -75,6 +75,8 @@ TEST_CASE("disturbed ticks count only for a wait that was seen before them") {
   CHECK(budget.WeightOf(1, false) == 1);
   CHECK(budget.WeightOf(8, true) == 59);
   CHECK(budget.WeightOf(8, false) == 9);
+  for (int tick = 0; tick < 52; ++tick) budget.BeginTick(0, false, {});
+  CHECK(budget.WeightOf(64, false) == 64 + 51);
 }
 
 TEST_CASE("threads record their own waits within a budget, and the total stays right") {

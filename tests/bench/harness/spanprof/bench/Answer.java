@@ -14,11 +14,14 @@ import jdk.jfr.consumer.RecordingFile;
 /**
  * How well a recording of one tag accounts for its requests' time, which the JDK's reader adds up.
  *
- * @param explained the mean time that `spanprof why` gives to one kind, over the mean duration
+ * @param explained the mean time that `spanprof why` gives to the expected kinds, over the mean
+ *     duration
  * @param sampled the weight of all wall-clock samples, over the duration of all requests
+ * @param usualMillis what a usual request has of the first of those kinds
  */
-public record Answer(double explained, double sampled) {
-  public static Answer of(Path recording, String kind) throws IOException, InterruptedException {
+public record Answer(double explained, double sampled, double usualMillis) {
+  public static Answer of(Path recording, List<String> kinds)
+      throws IOException, InterruptedException {
     LongSummaryStatistics ended = new LongSummaryStatistics();
     Map<Long, Long> openByThread = new HashMap<>();
     long samples = 0;
@@ -38,8 +41,11 @@ public record Answer(double explained, double sampled) {
     }
     long open = openByThread.values().stream().mapToLong(Long::longValue).sum();
     double mean = ended.getCount() > 0 ? ended.getAverage() : (double) open / openByThread.size();
-    return new Answer(meanMillis(why(recording), kind) * 1e6 / mean,
-        samples * Product.INTERVAL_MILLIS * 1e6 / (ended.getSum() + open));
+    JsonNode why = why(recording);
+    double explained = kinds.stream().mapToDouble(kind -> meanMillis(why, kind)).sum();
+    return new Answer(explained * 1e6 / mean,
+        samples * Product.INTERVAL_MILLIS * 1e6 / (ended.getSum() + open),
+        sum(why.at("/tags/0/usual"), kinds.get(0), "ms"));
   }
 
   public boolean isWithin(double error) {

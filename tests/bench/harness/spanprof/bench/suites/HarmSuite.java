@@ -28,9 +28,9 @@ public final class HarmSuite implements Suite {
   private static final double MOST_ERROR = 0.1;
   private static final double MOST_YIELDING = 1.2;
 
-  private record Shape(String name, int threads, int depth, int millis, String kind) {
+  private record Shape(String name, int threads, int depth, int millis, List<String> kinds) {
     Shape doubled() {
-      return new Shape(name, 2 * threads, 2 * depth, millis, kind);
+      return new Shape(name, 2 * threads, 2 * depth, millis, kinds);
     }
 
     boolean isIdle() {
@@ -43,9 +43,11 @@ public final class HarmSuite implements Suite {
     }
   }
 
-  private static final List<Shape> SHAPES = List.of(new Shape("convoy", 600, 150, 1, "lock"),
-      new Shape("virtual", 50_000, 100, 500, "wait"),
-      new Shape("platform", 2000, 20, 20_000, "wait"));
+  /** So many virtual threads also wait for the collector and for their carriers. */
+  private static final List<Shape> SHAPES =
+      List.of(new Shape("convoy", 600, 150, 1, List.of("lock")),
+          new Shape("virtual", 50_000, 100, 500, List.of("wait", "gc", "runnable")),
+          new Shape("platform", 2000, 20, 20_000, List.of("wait")));
 
   /** One figure of each kind from each JVM. */
   private record Figures(List<Double> rates, List<Double> cpus) {
@@ -92,7 +94,7 @@ public final class HarmSuite implements Suite {
       }
       try (Fork fork = recording(bench, bench.ours())) {
         measure(bench, fork, shape, ours);
-        answers.add(Answer.of(fork.recording(), shape.kind));
+        answers.add(Answer.of(fork.recording(), shape.kinds));
       }
     }
     try (Fork fork = recording(bench, bench.peer())) {
@@ -112,9 +114,15 @@ public final class HarmSuite implements Suite {
       report.row("CPU", percent(bare), percent(ours), Report.ratio(more), "<= 1.10x",
           Verdict.of(more <= MOST_CPU), percent(peer));
     }
+    if (shape.name.equals("virtual")) {
+      double sleep = median(answers.stream().map(Answer::usualMillis).toList());
+      report.row("a usual request's wait, by `why`", shape.millis + " ms",
+          String.format("%.0f ms", sleep), Report.ratio(sleep / shape.millis), "+- 10%",
+          Verdict.of(Math.abs(sleep / shape.millis - 1) <= MOST_ERROR));
+    }
     report.verify(answers.stream().allMatch(answer -> answer.isWithin(MOST_ERROR)),
         "%s: of the requests' time, `why` gives %s to %s, and the samples add up to %s", title,
-        range(answers, Answer::explained), shape.kind, range(answers, Answer::sampled));
+        range(answers, Answer::explained), shape.kinds, range(answers, Answer::sampled));
   }
 
   private static void measure(Bench bench, Fork fork, Shape shape, Figures figures)

@@ -147,6 +147,24 @@ public final class Unmounted {
     VirtualThreads.joinAll(threads);
   }
 
+  /** The span "nap" sleeps for a moment, while another thread takes the only carrier. */
+  public static void napBehindAHog(int millis) throws InterruptedException {
+    Cpu.burn(1);
+    VirtualThreads
+        .start(()
+                   -> inSpan("nap",
+                       () -> {
+                         VirtualThreads.start(() -> {
+                           for (long end = System.nanoTime() + millis * 1_000_000L;
+                               System.nanoTime() < end;) {
+                             Cpu.sink++;
+                           }
+                         });
+                         Sequence.pause(20);
+                       }))
+        .join();
+  }
+
   public static void sleepIn(String tag, int millis) throws InterruptedException {
     VirtualThreads.start(() -> inSpan(tag, () -> Sequence.pause(millis))).join();
   }

@@ -139,6 +139,23 @@ class UnmountedTest extends LiveTest {
     assertEquals(span.duration().toMillis(), 10 * walls.stream().mapToInt(Wall::count).sum(), 100);
   }
 
+  @ParameterizedTest(name = "JDK {0}")
+  @ValueSource(ints = {21, 25})
+  void waitingForACarrierIsNoSleep(int jdk) throws Exception {
+    Jvm jvm = profile(new Jdk(jdk), "wall=10ms", "-Djdk.virtualThreadScheduler.parallelism=1");
+    jvm.call("Unmounted.napBehindAHog", 400);
+
+    Profile profile = jvm.finish();
+    Span span = profile.spans("nap").get(0);
+    int queued = Wall.in(profile)
+                     .stream()
+                     .filter(wall -> span.holds(wall.sample()))
+                     .filter(wall -> wall.state().equals("STATE_WAITING_FOR_CPU"))
+                     .mapToInt(Wall::count)
+                     .sum();
+    assertTrue(10 * queued > span.duration().toMillis() / 2, queued + " of " + span.duration());
+  }
+
   @Test
   void shortWaitsThatAPauseStretchesAreSampled() throws Exception {
     Jvm jvm = profile(new Jdk(25), "wall=10ms,lock=10ms", "-XX:+UseSerialGC");
@@ -165,10 +182,10 @@ class UnmountedTest extends LiveTest {
 
   /**
    * The JVM's own walk, which a thread uses to report, leaves out the frames of the yield. A thread
-   * that has them on its carrier runs or waits for a CPU, and may be cut at its frozen frames.
+   * that has them on its carrier may be cut at its frozen frames.
    */
   private static boolean isPolled(Wall wall) {
-    return List.of("STATE_SLEEPING", "STATE_BLOCKED").contains(wall.state())
+    return !wall.state().equals("STATE_RUNNABLE")
         && wall.sample().frames().get(0).startsWith("jdk.internal.vm.Continuation.yield0:")
         && !wall.sample().hasFrame(".[frozen_frames]");
   }
