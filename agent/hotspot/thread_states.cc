@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/hotspot/jvmti_util.h"
+#include "agent/os/clock.h"
 
 namespace spanprof {
 namespace {
@@ -11,6 +12,33 @@ jfieldID FieldOrNull(JNIEnv* env, jclass type, const char* name, const char* sig
   jfieldID field = env->GetFieldID(type, name, signature);
   return ClearException(env) ? nullptr : field;
 }
+
+// From JDK 25, the timer that ends a sleep is a task that itself has to wait for a carrier.
+class Timers {
+ public:
+  explicit Timers(JNIEnv* env) {
+    jclass scheduler = env->FindClass("java/util/concurrent/DelayScheduler");
+    if (ClearException(env)) return;
+    jfieldID offset = env->GetStaticFieldID(scheduler, "nanoTimeOffset", "J");
+    if (ClearException(env)) return;
+    jclass task = env->FindClass("java/util/concurrent/DelayScheduler$ScheduledForkJoinTask");
+    if (ClearException(env)) return;
+    offset_ = env->GetStaticLongField(scheduler, offset);
+    task_class_ = static_cast<jclass>(env->NewGlobalRef(task));
+    when_ = FieldOrNull(env, task, "when", "J");
+  }
+
+  [[nodiscard]] bool IsDue(JNIEnv* env, jobject task) const {
+    return when_ != nullptr && env->IsInstanceOf(task, task_class_) == JNI_TRUE &&
+           static_cast<uint64_t>(env->GetLongField(task, when_)) - offset_ <
+               ReadClockNanos(CLOCK_MONOTONIC);
+  }
+
+ private:
+  jclass task_class_ = nullptr;
+  jfieldID when_ = nullptr;
+  uint64_t offset_ = 0;  // from System.nanoTime()
+};
 
 }  // namespace
 
@@ -41,7 +69,8 @@ const ThreadStates::Virtual& ThreadStates::VirtualFields(JNIEnv* env, jthread th
       Virtual{.state = FieldOrNull(env, type, "state", "I"),
               .blocked = constant("BLOCKED"),
               .terminated = constant("TERMINATED"),
-              .ready = {constant("UNPARKED"), constant("UNBLOCKED"), constant("YIELDED")}});
+              .ready = {constant("UNPARKED"), constant("UNBLOCKED"), constant("YIELDED")},
+              .timer = FieldOrNull(env, type, "timeoutTask", "Ljava/util/concurrent/Future;")});
 }
 
 bool ThreadStates::IsVirtualThreadBlocked(JNIEnv* env, jthread thread) {
@@ -51,8 +80,15 @@ bool ThreadStates::IsVirtualThreadBlocked(JNIEnv* env, jthread thread) {
 
 bool ThreadStates::IsVirtualThreadReady(JNIEnv* env, jthread thread) {
   const Virtual& fields = VirtualFields(env, thread);
-  return fields.state != nullptr &&
-         std::ranges::count(fields.ready, env->GetIntField(thread, fields.state)) != 0;
+  if (fields.state == nullptr) return false;
+  const jint state = env->GetIntField(thread, fields.state);
+  if (std::ranges::count(fields.ready, state) != 0) return true;
+  // One that is back from Object.wait keeps its timer until it has the monitor.
+  if (fields.timer == nullptr || state == fields.blocked) return false;
+  jobject timer = env->GetObjectField(thread, fields.timer);
+  if (timer == nullptr) return false;
+  static const Timers kTimers(env);
+  return kTimers.IsDue(env, timer);
 }
 
 bool ThreadStates::HasVirtualThreadEnded(JNIEnv* env, jthread thread) {

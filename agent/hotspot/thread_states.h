@@ -29,6 +29,7 @@ class ThreadStates {
     std::optional<jint> blocked;
     std::optional<jint> terminated;
     std::array<std::optional<jint>, 3> ready;
+    jfieldID timer;  // from JDK 24
   };
 
   const Virtual& VirtualFields(JNIEnv* env, jthread thread);
