@@ -79,7 +79,8 @@ int64_t LowerFloor(std::span<const DurationBin> bins, double usual, double fence
   const std::span<const DurationBin> delayed = Between(bins, lower, floor);
   const bool is_tail =
       CountOf(delayed) > CountOf(bins) / 200 &&
-      DelayOf(delayed, usual) > std::max(kLeastInAll, 2 * DelayOf(Between(bins, floor, jfr::kMaxNanos), usual));
+      DelayOf(delayed, usual) >
+          std::max(kLeastInAll, 2 * DelayOf(Between(bins, floor, jfr::kMaxNanos), usual));
   return is_tail ? lower : floor;
 }
 

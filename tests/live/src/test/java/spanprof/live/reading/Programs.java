@@ -32,8 +32,8 @@ record Programs(Path folder) {
   /** Gives the folder of its classes. */
   Path compile(String program, Path... needed) throws IOException {
     Path classes = folder.resolve(program);
-    List<Object> line = new ArrayList<>(
-        List.of("--release", 8, "-Xlint:-options", "-cp", classPath(needed), "-d", classes));
+    List<Object> line = new ArrayList<>(List.of("--release", 8, "-Xlint:all,-options,-path",
+        "-Werror", "-cp", classPath(needed), "-d", classes));
     try (Stream<Path> files = Files.walk(SOURCES.resolve(program))) {
       files.filter(Files::isRegularFile).forEach(line::add);
     }
