@@ -176,14 +176,16 @@ void WaitEvents::OnContention(JNIEnv* env, jthread thread) {
 void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) {
   ThreadRecord* record = channels_.threads.Current();
   if (record == nullptr || thread == nullptr) return;
-  const int64_t java_id = IdOf(env, thread);
-  uint64_t start = 0;
-  if (java_id == record->java_id) {
-    start = record->watch.contending_since.load(std::memory_order_relaxed);
+  // Others wait for this, and each cache miss counts: a platform thread needs only its record.
+  uint64_t start = record->watch.contending_since.load(std::memory_order_relaxed);
+  if (start >= started_) {
     record->watch.contending_since.store(0, std::memory_order_relaxed);
-  } else if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id)) {
-    start = channels_.open_spans.virtuals().WaitOf(*state).contending_since.exchange(0);
-    channels_.open_spans.ReleaseIfIdle(*state, java_id);
+  } else {
+    const int64_t java_id = IdOf(env, thread);
+    if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id)) {
+      start = channels_.open_spans.virtuals().WaitOf(*state).contending_since.exchange(0);
+      channels_.open_spans.ReleaseIfIdle(*state, java_id);
+    }
   }
   const uint64_t end = channels_.clock.Now();
   if (IsLongLockWait(start, end))
