@@ -87,6 +87,12 @@ inline bool ClearException(JNIEnv* env) {
   return threw;
 }
 
+// The result of the last JNI call, or null if that threw.
+template <typename T>
+T OrNull(JNIEnv* env, T result) {
+  return ClearException(env) ? nullptr : result;
+}
+
 // Calls `visit` for each element of a list of references such as GetLoadedClasses or GetAllThreads.
 template <typename Reference, typename Visit>
 void ForEachListed(jvmtiEnv* jvmti, JNIEnv* env, jvmtiError (jvmtiEnv::*list)(jint*, Reference**),

@@ -19,9 +19,7 @@ const std::atomic<int32_t>* FindPrivateInt(const VmStructs& structs, std::string
     if (!file.valid() || fstat(file.get(), &status) != 0) return nullptr;
     // An update of the JDK may have replaced the file.
     const ElfBytes elf(file.get());
-    if (image.build_id.empty() ? StampOf(status) != image.stamp
-                               : ReadBuildId(elf) != image.build_id)
-      return nullptr;
+    if (!image.IsFrom(elf, StampOf(status))) return nullptr;
     if (const auto address = FindVariable(elf, name, sizeof(int32_t)))
       return reinterpret_cast<const std::atomic<int32_t>*>(image.bias + *address);
   }

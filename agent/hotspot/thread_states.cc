@@ -8,11 +8,6 @@
 namespace spanprof {
 namespace {
 
-jfieldID FieldOrNull(JNIEnv* env, jclass type, const char* name, const char* signature) {
-  jfieldID field = env->GetFieldID(type, name, signature);
-  return ClearException(env) ? nullptr : field;
-}
-
 // From JDK 25, the timer that ends a sleep is a task that itself has to wait for a carrier.
 class Timers {
  public:
@@ -25,7 +20,7 @@ class Timers {
     if (ClearException(env)) return;
     offset_ = env->GetStaticLongField(scheduler, offset);
     task_class_ = static_cast<jclass>(env->NewGlobalRef(task));
-    when_ = FieldOrNull(env, task, "when", "J");
+    when_ = OrNull(env, env->GetFieldID(task, "when", "J"));
   }
 
   [[nodiscard]] bool IsDue(JNIEnv* env, jobject task) const {
@@ -46,10 +41,12 @@ bool ThreadStates::IsPlatformThreadBlocked(JNIEnv* env, jthread thread) {
   if (!platform_) {
     jclass type = env->FindClass("java/lang/Thread");
     if (ClearException(env)) return false;
-    jfieldID holder = FieldOrNull(env, type, "holder", "Ljava/lang/Thread$FieldHolder;");
+    jfieldID holder =
+        OrNull(env, env->GetFieldID(type, "holder", "Ljava/lang/Thread$FieldHolder;"));
     if (holder != nullptr) type = env->FindClass("java/lang/Thread$FieldHolder");
     if (ClearException(env)) return false;
-    platform_ = {.holder = holder, .status = FieldOrNull(env, type, "threadStatus", "I")};
+    platform_ = {.holder = holder,
+                 .status = OrNull(env, env->GetFieldID(type, "threadStatus", "I"))};
   }
   jobject owner =
       platform_->holder == nullptr ? thread : env->GetObjectField(thread, platform_->holder);
@@ -65,12 +62,12 @@ const ThreadStates::Virtual& ThreadStates::VirtualFields(JNIEnv* env, jthread th
     jfieldID field = env->GetStaticFieldID(type, name, "I");
     return ClearException(env) ? std::nullopt : std::optional(env->GetStaticIntField(type, field));
   };
-  return virtual_.emplace(
-      Virtual{.state = FieldOrNull(env, type, "state", "I"),
-              .blocked = constant("BLOCKED"),
-              .terminated = constant("TERMINATED"),
-              .ready = {constant("UNPARKED"), constant("UNBLOCKED"), constant("YIELDED")},
-              .timer = FieldOrNull(env, type, "timeoutTask", "Ljava/util/concurrent/Future;")});
+  return virtual_.emplace(Virtual{
+      .state = OrNull(env, env->GetFieldID(type, "state", "I")),
+      .blocked = constant("BLOCKED"),
+      .terminated = constant("TERMINATED"),
+      .ready = {constant("UNPARKED"), constant("UNBLOCKED"), constant("YIELDED")},
+      .timer = OrNull(env, env->GetFieldID(type, "timeoutTask", "Ljava/util/concurrent/Future;"))});
 }
 
 bool ThreadStates::IsVirtualThreadBlocked(JNIEnv* env, jthread thread) {

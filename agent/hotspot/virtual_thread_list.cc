@@ -7,11 +7,6 @@ namespace {
 
 constexpr const char* kSetType = "Ljava/util/Set;";
 
-template <typename T>
-T OrNull(JNIEnv* env, T result) {
-  return ClearException(env) ? nullptr : result;
-}
-
 // FindClass would initialize it, and so fix settings that the application may yet change.
 jclass FindIfInitialized(jvmtiEnv* jvmti, JNIEnv* env, const char* name) {
   jclass classes = OrNull(env, env->FindClass("java/lang/Class"));

@@ -42,6 +42,25 @@ bool IsPlainer(std::string_view name, std::string_view other) {
   return rank(name) < rank(other);
 }
 
+uint64_t SymbolBytes(const SymbolSections& sections) {
+  return std::min(sections.symbols_size, kMaxSymbols * sizeof(Elf64_Sym));
+}
+
+// Until `visit(const Elf64_Sym&)` returns false.
+template <typename Visit>
+void ForEachSymbol(const ElfBytes& elf, const SymbolSections& sections, const Visit& visit) {
+  constexpr uint64_t kBatch = 2048 * sizeof(Elf64_Sym);
+  const uint64_t size = SymbolBytes(sections);
+  for (uint64_t done = 0; done < size; done += kBatch) {
+    const std::string batch =
+        elf.Read(sections.symbols_offset + done, std::min(kBatch, size - done));
+    for (size_t i = 0; i < batch.size() / sizeof(Elf64_Sym); ++i) {
+      if (!visit(ItemAt<Elf64_Sym>(batch, i))) return;
+    }
+    if (batch.size() < kBatch) return;
+  }
+}
+
 }  // namespace
 
 std::string ElfBytes::Read(uint64_t offset, size_t size) const {
@@ -95,45 +114,33 @@ SymbolSections FindSymbolSections(const ElfBytes& elf) {
 }
 
 std::optional<uint64_t> FindVariable(const ElfBytes& elf, std::string_view name, uint64_t size) {
-  constexpr uint64_t kBatch = 2048 * sizeof(Elf64_Sym);
   const SymbolSections sections = FindSymbolSections(elf);
   const std::string wanted = std::string(name) + '\0';
-  const uint64_t total = std::min(sections.symbols_size, kMaxSymbols * sizeof(Elf64_Sym));
-  for (uint64_t done = 0; done < total; done += kBatch) {
-    const std::string batch =
-        elf.Read(sections.symbols_offset + done, std::min(kBatch, total - done));
-    for (size_t i = 0; i < batch.size() / sizeof(Elf64_Sym); ++i) {
-      const auto symbol = ItemAt<Elf64_Sym>(batch, i);
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size == size &&
-          elf.Read(sections.names_offset + symbol.st_name, wanted.size()) == wanted) {
-        return symbol.st_value;
-      }
+  std::optional<uint64_t> address;
+  ForEachSymbol(elf, sections, [&](const Elf64_Sym& symbol) {
+    if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size == size &&
+        elf.Read(sections.names_offset + symbol.st_name, wanted.size()) == wanted) {
+      address = symbol.st_value;
     }
-  }
-  return std::nullopt;
+    return !address;
+  });
+  return address;
 }
 
 SymbolIndex::SymbolIndex(const ElfBytes& elf, const SymbolSections& sections)
     : sections_(sections) {
-  constexpr uint64_t kBatch = 2048 * sizeof(Elf64_Sym);
-  const uint64_t size = std::min(sections.symbols_size, kMaxSymbols * sizeof(Elf64_Sym));
-  symbols_.reserve(size / sizeof(Elf64_Sym));
-  for (uint64_t done = 0; done < size; done += kBatch) {
-    const std::string batch =
-        elf.Read(sections.symbols_offset + done, std::min(kBatch, size - done));
-    for (size_t i = 0; i < batch.size() / sizeof(Elf64_Sym); ++i) {
-      const auto symbol = ItemAt<Elf64_Sym>(batch, i);
-      if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
-          symbol.st_value > UINT32_MAX || symbol.st_size > kMaxFunctionSize) {
-        continue;
-      }
-      // Assembly code often gives no size. Such a symbol names its own address only.
-      const auto covered = std::max<uint32_t>(symbol.st_size, 1);
-      largest_size_ = std::max(largest_size_, covered);
-      symbols_.push_back({static_cast<uint32_t>(symbol.st_value), covered, symbol.st_name, 0});
+  symbols_.reserve(SymbolBytes(sections) / sizeof(Elf64_Sym));
+  ForEachSymbol(elf, sections, [&](const Elf64_Sym& symbol) {
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_shndx == SHN_UNDEF ||
+        symbol.st_value > UINT32_MAX || symbol.st_size > kMaxFunctionSize) {
+      return true;
     }
-    if (batch.size() < kBatch) break;
-  }
+    // Assembly code often gives no size. Such a symbol names its own address only.
+    const auto covered = std::max<uint32_t>(symbol.st_size, 1);
+    largest_size_ = std::max(largest_size_, covered);
+    symbols_.push_back({static_cast<uint32_t>(symbol.st_value), covered, symbol.st_name, 0});
+    return true;
+  });
   buckets_.assign(std::bit_ceil(symbols_.size() / 4), kNoSymbol);
   for (uint32_t i = 0; i < symbols_.size(); ++i) {
     uint32_t& first = buckets_[(symbols_[i].start / kBlockSize) & (buckets_.size() - 1)];

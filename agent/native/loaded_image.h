@@ -30,6 +30,10 @@ struct LoadedImage {
     return bias == other.bias && code.mark == other.code.mark && build_id == other.build_id &&
            loader_name == other.loader_name;
   }
+  // Whether this file is still the one that it was loaded from.
+  [[nodiscard]] bool IsFrom(const ElfBytes& file, const FileStamp& file_stamp) const {
+    return build_id.empty() ? file_stamp == stamp : ReadBuildId(file) == build_id;
+  }
 
   LibraryCode code;    // without a serial number
   uintptr_t bias = 0;  // an address in memory, less the same in the file

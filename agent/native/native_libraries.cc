@@ -49,7 +49,7 @@ class SymbolFile {
     const ElfBytes elf(file.get());
     if (const FileStamp stamp = StampOf(status); stamp != stamp_) {
       index_.reset();
-      if (image.build_id.empty() ? stamp == image.stamp : ReadBuildId(elf) == image.build_id) {
+      if (image.IsFrom(elf, stamp)) {
         index_.emplace(elf, FindSymbolSections(elf));
       }
       stamp_ = stamp;

@@ -26,7 +26,13 @@ void WaitBatches::Extend(WaitBatch& batch, uint64_t time, uint64_t weight) {
 
 void WaitBatches::Write(WaitBatch& batch) const {
   if (batch.sample.weight != 0) log_.Add(batch.sample, batch.frames);
-  batch.sample.weight = batch.sample.extent = batch.holder = 0;
+  batch.Empty();
+}
+
+bool WaitBatches::TryWrite(WaitBatch& batch) const {
+  if (batch.sample.weight != 0 && !log_.TryAdd(batch.sample, batch.frames)) return false;
+  batch.Empty();
+  return true;
 }
 
 void WaitBatches::Remove(ThreadKey thread) {
@@ -54,19 +60,14 @@ void WaitBatches::Tend(uint64_t tick) {
     if (renewed || gone || tick > batch.last_tick + (uint64_t{4} * batch.stride)) {
       Write(batch);
       batches_.erase(entry);
-    } else if (now > batch.sample.time + longest && batch.sample.weight != 0 &&
-               log_.TryAdd(batch.sample, batch.frames)) {
-      batch.sample.weight = batch.sample.extent = batch.holder = 0;
+    } else if (now > batch.sample.time + longest && batch.sample.weight != 0) {
+      TryWrite(batch);
     }
   }
 }
 
 bool WaitBatches::Flush() {
-  for (auto& [thread, batch] : batches_) {
-    if (batch.sample.weight != 0 && !log_.TryAdd(batch.sample, batch.frames)) return false;
-    batch.sample.weight = batch.sample.extent = batch.holder = 0;
-  }
-  return true;
+  return std::ranges::all_of(batches_, [this](auto& entry) { return TryWrite(entry.second); });
 }
 
 }  // namespace spanprof

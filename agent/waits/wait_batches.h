@@ -13,6 +13,8 @@ namespace spanprof {
 
 // The looks in a row at which a thread was found in the same wait. They become one event.
 struct WaitBatch {
+  void Empty() { sample.weight = sample.extent = holder = 0; }
+
   Sample sample{};
   std::vector<Frame> frames;  // empty unless `proof` vouches for them
   // While this stands, no span of the thread has begun or ended: its CPU clock or, if it is
@@ -46,6 +48,9 @@ class WaitBatches {
   bool Flush();
 
  private:
+  // Keeps its samples if the buffers have no room.
+  bool TryWrite(WaitBatch& batch) const;
+
   const WaitLog& log_;
   absl::node_hash_map<ThreadKey, WaitBatch> batches_;
   uint64_t next_tending_ = 0;
