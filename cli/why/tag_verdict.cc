@@ -53,8 +53,10 @@ class TagJudge {
   TagFinding Run() && {
     Count();
     FindUsual();
+    const size_t first = causes_.size();
     JudgeEnded();
     if (!tag_.hung.empty()) JudgeHung();
+    ShareDelay(std::span(causes_).subspan(first));
     if (finding_.unjoined_count != 0) {
       absl::StrAppend(&finding_.note, finding_.note.empty() ? "" : " ",
                       DescribeUnjoined(finding_.unjoined_count, finding_.count));
@@ -92,6 +94,15 @@ class TagJudge {
       usual.share = std::min(part.time[1] / std::max(ledger.mean(), 1.0), 1.0);
       TakeSite(part, usual);
     }
+  }
+
+  // The causes exceed the delay where slow requests have less of something else.
+  void ShareDelay(std::span<Cause> causes) const {
+    const double delay = (slow_.mean() - normal_.mean()) * static_cast<double>(slow_.count);
+    double all = 0;
+    for (const Cause& cause : causes) all += static_cast<double>(cause.total_excess);
+    for (Cause& cause : causes)
+      cause.share = static_cast<double>(cause.total_excess) / std::max({delay, all, 1.0});
   }
 
   void Say(Verdict verdict, std::string_view note) {
@@ -212,14 +223,12 @@ class TagJudge {
   // over.
   Cause& AddCause(Difference& difference, uint64_t count, uint64_t peers) {
     const double total = difference.change() * static_cast<double>(count);
-    const double delay = (slow_.mean() - normal_.mean()) * static_cast<double>(slow_.count);
     ScaleDifference(difference, static_cast<double>(count) / static_cast<double>(peers));
     Cause& cause = causes_.emplace_back();
     cause.tag = tag_.tag;
     cause.excess = jfr::ClampNanos(difference.change());
     cause.total_excess = jfr::ClampNanos(total);
     cause.normal = jfr::ClampNanos(difference.time[0]);
-    cause.share = std::clamp(total / std::max(delay, 1.0), 0.0, 1.0);
     cause.requests = difference.slow_requests;
     cause.samples = static_cast<uint64_t>(std::llround(difference.samples[1]));
     TakeSite(difference, cause);

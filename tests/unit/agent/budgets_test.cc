@@ -104,6 +104,28 @@ TEST_CASE("threads record their own waits within a budget, and the total stays r
   CHECK(budget.Admit(kSeconds * kSecond, kSecond) == 1);
 }
 
+TEST_CASE("a burst of costly waits adds up, also where two kinds of them alternate") {
+  constexpr uint64_t kSecond = 1'000'000'000;
+  const uint64_t cost = GENERATE(20'000, 400'000);
+  const uint64_t waits = GENERATE(3000, 100'000);
+  for (uint64_t origin = 0; origin < 50; ++origin) {
+    ReportBudget budget;
+    budget.Reset(origin, kSecond);
+    std::array<uint64_t, 2> recorded{};
+    uint64_t events = 0;
+    for (uint64_t wait = 0; wait < waits; ++wait) {
+      if (const uint64_t weight = budget.Admit(origin + wait, 2 * kSecond)) {
+        budget.Charge(cost, 2 * kSecond);
+        recorded[wait % 2] += weight;
+        ++events;
+      }
+    }
+    CHECK(recorded[0] + recorded[1] == Approx(waits).epsilon(0.05));
+    CHECK(recorded[0] == Approx(waits / 2).epsilon(0.5));
+    CHECK(events < 700);
+  }
+}
+
 TEST_CASE("the JVM's events rest for a while once they have cost too much") {
   EventBudget budget(2us);
   EventBudget::Time now{1s};

@@ -65,6 +65,21 @@ TEST_CASE("thinned samples give the right cause and size, though most requests h
   }
 }
 
+TEST_CASE("causes share the delay also where slow requests have less of something else") {
+  ThinnedService service(3, 1);
+  for (int i = 0; i < 400; ++i) {
+    service.Serve([&] {
+      if (i % 10 != 0) return service.Wait(100, kHandler + "a.Cache.get");
+      service.Wait(300, kNap);
+      service.Queue(100);
+    });
+  }
+  const Explanation found = ExplainPlay(service);
+  REQUIRE(found.causes.size() == 2);
+  CHECK(found.causes[0].share == Approx(0.75).margin(0.02));
+  CHECK(found.causes[1].share == Approx(0.25).margin(0.02));
+}
+
 TEST_CASE("where all thinned samples agree, the durations give the size of a small excess") {
   ThinnedService service(7, 1024);
   for (int i = 0; i < 10'000; ++i)

@@ -17,6 +17,10 @@ public record Estimate(double mean, double error) {
     return mean - error >= limit ? Verdict.MISSED : Verdict.UNSETTLED;
   }
 
+  public Verdict over(double limit) {
+    return new Estimate(-mean, error).under(-limit);
+  }
+
   public String format(String unit) {
     return String.format("%.2f +- %.2f%s", mean, error, unit);
   }

@@ -7,8 +7,10 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import spanprof.bench.Answer;
 import spanprof.bench.Bench;
+import spanprof.bench.Estimate;
 import spanprof.bench.Fork;
 import spanprof.bench.Fork.Agent;
 import spanprof.bench.Jdks;
@@ -27,6 +29,7 @@ public final class HarmSuite implements Suite {
   private static final double MOST_CPU_WHEN_IDLE = 3;
   private static final double MOST_ERROR = 0.1;
   private static final double MOST_YIELDING = 1.2;
+  private static final int PAIRS = 5;
 
   private record Shape(String name, int threads, int depth, int millis, List<String> kinds) {
     Shape doubled() {
@@ -35,6 +38,11 @@ public final class HarmSuite implements Suite {
 
     boolean isIdle() {
       return name.equals("platform");
+    }
+
+    /** The largest crowd makes the heap grow in pauses of a second, which must average out. */
+    int seconds() {
+      return threads < 100_000 ? 4 : 14;
     }
 
     @Override
@@ -64,8 +72,8 @@ public final class HarmSuite implements Suite {
       return;
     }
     report.heading("bare", bench.ours().name(), "ratio", "target", "result", bench.peer().name());
-    report.note("Both profilers have %s. Medians of JVMs that take turns; the peer has one.",
-        Product.WAITS);
+    report.note("Both profilers have %s. Ratios are of %d pairs of JVMs; the peer has one JVM.",
+        Product.WAITS, PAIRS);
     report.note("Yielding threads are compared with an agent that does nothing, not with none.");
     for (int version : jdks.keySet()) {
       if (bench.quick() && version != jdks.lastKey()) {
@@ -88,7 +96,7 @@ public final class HarmSuite implements Suite {
     Figures ours = new Figures();
     Figures peer = new Figures();
     List<Answer> answers = new ArrayList<>();
-    for (int round = 0; round < (bench.quick() || shape.isIdle() ? 1 : 3); round++) {
+    for (int round = 0; round < (bench.quick() || shape.isIdle() ? 1 : PAIRS); round++) {
       try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP)) {
         measure(bench, fork, shape, bare);
       }
@@ -107,12 +115,12 @@ public final class HarmSuite implements Suite {
       report.row("CPU", percent(bare), percent(ours), "", "<= 3%",
           Verdict.of(cpu <= MOST_CPU_WHEN_IDLE), percent(peer));
     } else {
-      double kept = median(ours.rates) / median(bare.rates);
-      report.row("requests a second", rate(bare), rate(ours), Report.ratio(kept), ">= 0.95x",
-          Verdict.of(kept >= LEAST_THROUGHPUT), rate(peer));
-      double more = cpu / median(bare.cpus);
-      report.row("CPU", percent(bare), percent(ours), Report.ratio(more), "<= 1.10x",
-          Verdict.of(more <= MOST_CPU), percent(peer));
+      Estimate kept = ratios(ours.rates, bare.rates);
+      report.row("requests a second", rate(bare), rate(ours), kept.format("x"), ">= 0.95x",
+          kept.over(LEAST_THROUGHPUT), rate(peer));
+      Estimate more = ratios(ours.cpus, bare.cpus);
+      report.row("CPU", percent(bare), percent(ours), more.format("x"), "<= 1.10x",
+          more.under(MOST_CPU), percent(peer));
     }
     if (shape.name.equals("virtual")) {
       double sleep = median(answers.stream().map(Answer::usualMillis).toList());
@@ -128,7 +136,7 @@ public final class HarmSuite implements Suite {
   private static void measure(Bench bench, Fork fork, Shape shape, Figures figures)
       throws IOException, InterruptedException {
     fork.runMain(Crowds.class, shape.name, shape.threads, shape.depth, shape.millis,
-        shape.name.equals("convoy") ? 2 : 4, bench.quick() ? 1 : 4);
+        shape.name.equals("convoy") ? 2 : 4, bench.quick() ? 1 : shape.seconds());
     figures.rates.add(fork.total(Crowds.RATE));
     figures.cpus.add(fork.total(Crowds.CPU));
   }
@@ -166,6 +174,11 @@ public final class HarmSuite implements Suite {
 
   private static Fork recording(Bench bench, Product product) throws IOException {
     return new Fork(bench, product.with(Product.WAITS), Agent.RECORDING, HEAP);
+  }
+
+  private static Estimate ratios(List<Double> ours, List<Double> bare) {
+    return Estimate.of(
+        IntStream.range(0, ours.size()).mapToDouble(i -> ours.get(i) / bare.get(i)).toArray());
   }
 
   private static String range(List<Answer> answers, ToDoubleFunction<Answer> share) {
