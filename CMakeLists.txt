@@ -10,7 +10,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-ffunction-sections -fdata-sections)
 
 include(cmake/abseil.cmake)
-include(cmake/by_folder.cmake)
+include(cmake/folders.cmake)
 include(cmake/jdk.cmake)
 
 # Settings of our own code, which Abseil's does not get.
@@ -19,7 +19,7 @@ target_include_directories(project_settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(project_settings INTERFACE SPANPROF_VERSION="${PROJECT_VERSION}")
 target_compile_options(project_settings INTERFACE -Wall -Wextra)
 
-add_subdirectory(common)
+add_folder(common LIBRARIES abseil)
 add_subdirectory(agent)
 add_subdirectory(cli)
 add_subdirectory(java)

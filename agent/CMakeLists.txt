@@ -1,25 +1,39 @@
-# Code that runs in a signal handler. A test checks what this library imports.
-file(GLOB_RECURSE signal_sources CONFIGURE_DEPENDS signal/*.cc)
-add_library(agent_signal STATIC ${signal_sources})
-compile_by_folder(agent_signal)
-target_link_libraries(agent_signal PUBLIC project_settings abseil)
-
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cc ${PROJECT_SOURCE_DIR}/jni/*.cc)
-list(REMOVE_ITEM core_sources ${signal_sources} ${CMAKE_CURRENT_SOURCE_DIR}/entry.cc)
-add_library(agent_core STATIC ${core_sources})
-compile_by_folder(agent_core)
-target_link_libraries(agent_core PUBLIC agent_signal common jdk_headers abseil ${CMAKE_DL_LIBS})
-
 # Every x86-64 CPU either has PREFETCHW or ignores it.
-target_compile_options(agent_core PRIVATE -mprfchw)
+add_compile_options(-mprfchw)
 
-add_library(agent SHARED entry.cc)
-target_link_libraries(agent PRIVATE agent_core)
-set_target_properties(agent PROPERTIES OUTPUT_NAME spanprof
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# nodelete: the JVM unloads an agent whose attach fails, but handlers and hooks point into it.
-# now: lazy binding must not happen inside a signal handler.
-target_link_options(agent PRIVATE -static-libstdc++ -static-libgcc
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:--gc-sections,--as-needed,-z,nodelete,-z,now,-z,relro)
+# From the bottom up; docs/architecture.md says what each holds.
+add_folder(agent/base USES common)
+add_folder(agent/arch USES agent/base)
+add_folder(agent/os USES agent/arch LIBRARIES ${CMAKE_DL_LIBS})
+add_folder(agent/options USES agent/os)
+add_folder(agent/signal USES agent/os)
+add_folder(agent/spans USES agent/signal)
+add_folder(agent/threads USES agent/spans)
+add_folder(agent/sampling USES agent/threads)
+add_folder(agent/jfr USES agent/threads)
+add_folder(agent/native USES agent/jfr)
+add_folder(agent/hotspot USES agent/native LIBRARIES jdk_headers)
+add_folder(agent/channels USES agent/hotspot)
+add_folder(agent/writer USES agent/channels agent/options)
+add_folder(agent/jni USES agent/channels agent/options)
+add_folder(agent/waits USES agent/channels agent/options)
+add_folder(agent/wall USES agent/waits)
+add_folder(agent/probes USES agent/wall)
+add_folder(agent/recording USES agent/jni agent/probes agent/sampling agent/writer)
+add_folder(agent OBJECT USES agent/recording)
+
+function(add_agent_library target)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE agent)
+  set(exports ${PROJECT_SOURCE_DIR}/agent/exports.map)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+  # nodelete: the JVM unloads an agent whose attach fails, but handlers and hooks point into it.
+  # now: lazy binding must not happen inside a signal handler.
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+                      LINKER:--version-script=${exports}
+                      LINKER:--gc-sections,--as-needed,-z,nodelete,-z,now,-z,relro)
+endfunction()
+
+add_agent_library(agent_library)
+set_target_properties(agent_library PROPERTIES OUTPUT_NAME spanprof
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -8,13 +8,13 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "agent/hotspot/jvmti_util.h"
 #include "agent/options/file_pattern.h"
 #include "agent/sampling/cpu_sampler.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 std::string Summarize(const Progress& progress) {
@@ -137,7 +137,7 @@ absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
   if (options.file.empty()) options.file = kDefaultFilePattern;
   // A full or stalled disk must not keep the JVM from starting. The recording waits for it.
   if (absl::Status writable = WritablePath(options.file).status();
-      !writable.ok() && !(starting_up_ && MayPass(writable))) {
+      !writable.ok() && !(starting_up_ && IsTransient(writable))) {
     // Nor must a folder that nobody chose, as in a container whose root is read-only.
     if (!starting_up_ || !options.file.ends_with(kDefaultFilePattern)) return writable;
     options.file = absl::StrCat("/tmp/", kDefaultFilePattern);
@@ -164,7 +164,7 @@ absl::Status Agent::Start(Options options, JNIEnv* env, const Log& reply) {
 }
 
 absl::Status Agent::Begin(const Options& options, const Log& reply) {
-  auto recording = Recording::Start(options, *jvm_, log_);
+  auto recording = Recording::Start(options, *connection_, log_);
   RETURN_IF_ERROR(recording.status());
   recording_ = *std::move(recording);
   reply.Info(absl::StrCat("recording to ", recording_->progress().path));
@@ -217,10 +217,10 @@ absl::Status Agent::WatchLifecycle() {
 }
 
 absl::Status Agent::Connect(JNIEnv* env) {
-  if (jvm_ != nullptr || !clock_) return absl::OkStatus();
-  const absl::StatusOr<Jvm*> jvm = Jvm::Connect(vm_, env, *clock_, *this);
-  if (jvm.ok()) jvm_ = *jvm;
-  return jvm.status();
+  if (connection_ != nullptr || !clock_) return absl::OkStatus();
+  const absl::StatusOr<Connection*> connection = Connection::Open(vm_, env, *clock_, *this);
+  if (connection.ok()) connection_ = *connection;
+  return connection.status();
 }
 
 bool Agent::IsRecording() const { return recording_ != nullptr && !recording_->finished(); }
@@ -246,4 +246,4 @@ void Agent::OnVmDeath() {
   if (const absl::Status status = Save(stop, log_); !status.ok()) log_.Error(status.message());
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

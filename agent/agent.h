@@ -8,13 +8,13 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "agent/log.h"
 #include "agent/options/options.h"
 #include "agent/os/clock.h"
-#include "agent/recording/jvm.h"
+#include "agent/os/log.h"
+#include "agent/recording/connection.h"
 #include "agent/recording/recording.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Carries out commands, one at a time. There is one per process, and it is never destroyed.
 class Agent final : public CommandTarget {
@@ -51,11 +51,11 @@ class Agent final : public CommandTarget {
   std::mutex log_mutex_;
   std::timed_mutex mutex_;
   std::optional<Clock> clock_;
-  Jvm* jvm_ = nullptr;
+  Connection* connection_ = nullptr;
   std::optional<Options> deferred_start_;
   std::shared_ptr<Recording> recording_;
   bool starting_up_ = false;  // during ExecuteAtStartUp
   bool vm_dead_ = false;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

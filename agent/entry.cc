@@ -5,7 +5,7 @@
 #include <string>
 
 #include "agent/agent.h"
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "agent/xrun.h"
 
 namespace {
@@ -25,14 +25,16 @@ EntryPoint InEarlierCopy(const char* name) {
   return another ? reinterpret_cast<EntryPoint>(entry) : nullptr;
 }
 
-using Way = decltype(&spanprof::Agent::Execute);
+namespace agent = spanprof::agent;
+
+using Way = decltype(&agent::Agent::Execute);
 
 jint Execute(JavaVM* vm, Way way, const char* options, JNIEnv* env) {
   bool succeeded = false;
-  spanprof::Contain([&] {
+  agent::Contain([&] {
     // Never destroyed: threads go on calling into it while the process exits.
-    static auto* const agent = new spanprof::Agent(vm);
-    succeeded = (agent->*way)(options == nullptr ? "" : options, env);
+    static auto* const instance = new agent::Agent(vm);
+    succeeded = (instance->*way)(options == nullptr ? "" : options, env);
   });
   return succeeded ? JNI_OK : JNI_ERR;
 }
@@ -42,15 +44,15 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
     return earlier(vm, options, nullptr);
   JNIEnv* env = nullptr;
   if (vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6) != JNI_OK) return JNI_ERR;
-  return Execute(vm, &spanprof::Agent::Execute, options, env);
+  return Execute(vm, &agent::Agent::Execute, options, env);
 }
 
 jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
-  spanprof::Contain([&] {
-    spanprof::RunBeforeMain(
-        vm, [vm, text = std::string(options == nullptr ? "" : options)](JNIEnv* env) {
-          Execute(vm, &spanprof::Agent::ExecuteAtStartUp, text.c_str(), env);
-        });
+  agent::Contain([&] {
+    agent::RunBeforeMain(vm,
+                         [vm, text = std::string(options == nullptr ? "" : options)](JNIEnv* env) {
+                           Execute(vm, &agent::Agent::ExecuteAtStartUp, text.c_str(), env);
+                         });
   });
   return JNI_OK;
 }
@@ -60,17 +62,17 @@ jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
 // The dynamic linker asks this when the JVM looks for JVM_OnLoad, which it does for -Xrun alone.
 extern "C" EntryPoint ChooseJvmOnLoad() {
   bool refuses = false;
-  spanprof::Contain([&] { refuses = spanprof::JvmMayRefuseAgents(); });
+  agent::Contain([&] { refuses = agent::JvmMayRefuseAgents(); });
   return refuses ? StartBeforeMain : nullptr;
 }
 
 extern "C" [[gnu::ifunc("ChooseJvmOnLoad")]] JNIEXPORT jint JVM_OnLoad(JavaVM*, char*, void*);
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
-  spanprof::Contain([&] { spanprof::LeaveBootLibraryPath(vm); });
+  agent::Contain([&] { agent::LeaveBootLibraryPath(vm); });
   if (const EntryPoint earlier = InEarlierCopy("Agent_OnLoad"))
     return earlier(vm, options, reserved);
-  return Execute(vm, &spanprof::Agent::ExecuteAtStartUp, options, nullptr);
+  return Execute(vm, &agent::Agent::ExecuteAtStartUp, options, nullptr);
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* /*reserved*/) {

@@ -15,7 +15,7 @@
 #include "agent/hotspot/jvmti_util.h"
 #include "common/class_archives.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // The launcher's thread alone has this table of JNI functions, and only until it calls main.
@@ -85,4 +85,4 @@ void LeaveBootLibraryPath(JavaVM* vm) {
   jvmti->DisposeEnvironment();
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

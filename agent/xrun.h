@@ -9,7 +9,7 @@
 
 #include <functional>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // For the time before there is a JavaVM.
 bool JvmMayRefuseAgents();
@@ -22,4 +22,4 @@ void RunBeforeMain(JavaVM* vm, std::function<void(JNIEnv*)> start);
 // the application is not to see it.
 void LeaveBootLibraryPath(JavaVM* vm);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -13,7 +13,7 @@
 #include "cli/analysis/suggestions.h"
 #include "cli/commands/reading.h"
 #include "cli/commands/recording.h"
-#include "cli/render/messages.h"
+#include "cli/text/messages.h"
 
 namespace spanprof {
 namespace {

@@ -1,7 +1,7 @@
 # What is installed, and the packages made of it. The command finds the agent at ../lib, and the jar
 # finds it beside itself, so the tree can be moved as a whole.
-install(TARGETS cli RUNTIME DESTINATION bin)
-install(TARGETS agent LIBRARY DESTINATION lib)
+install(TARGETS command RUNTIME DESTINATION bin)
+install(TARGETS agent_library LIBRARY DESTINATION lib)
 install(FILES ${PROJECT_BINARY_DIR}/lib/spanprof.jar DESTINATION lib)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME spanprof)
 install(FILES README.md DESTINATION share/doc/spanprof)

@@ -1,5 +1,6 @@
 if(SPANPROF_FUZZ)
   add_subdirectory(fuzz)
 else()
+  add_subdirectory(agents)
   add_subdirectory(unit)
 endif()

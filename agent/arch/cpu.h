@@ -10,7 +10,7 @@
 #error "spanprof supports x86-64 only"
 #endif
 
-namespace spanprof::arch {
+namespace spanprof::agent::arch {
 
 inline constexpr std::string_view kName = "x86_64";
 inline constexpr size_t kCacheLine = 64;
@@ -25,4 +25,4 @@ constexpr bool IsImportRelocation(uint32_t type) {
   return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT;
 }
 
-}  // namespace spanprof::arch
+}  // namespace spanprof::agent::arch

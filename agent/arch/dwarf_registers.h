@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace spanprof::arch {
+namespace spanprof::agent::arch {
 
 inline constexpr uint64_t kDwarfFp = 6;
 inline constexpr uint64_t kDwarfSp = 7;
@@ -18,4 +18,4 @@ inline constexpr uintptr_t kSignalTrampolinePadding = 1;
 // Code is never mapped above this many bits of address.
 inline constexpr int kCodeAddressBits = 48;
 
-}  // namespace spanprof::arch
+}  // namespace spanprof::agent::arch

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace spanprof::arch {
+namespace spanprof::agent::arch {
 
 // Both addresses are relative to their own field, so the table needs no relocation.
 struct LoadFixup {
@@ -39,4 +39,4 @@ template <typename T>
   return value;
 }
 
-}  // namespace spanprof::arch
+}  // namespace spanprof::agent::arch

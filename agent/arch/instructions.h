@@ -7,9 +7,9 @@
 #include <initializer_list>
 #include <optional>
 
-#include "agent/signal/memory_reader.h"
+#include "agent/base/memory_reader.h"
 
-namespace spanprof::arch {
+namespace spanprof::agent::arch {
 
 // From `push rbp` to where the frame pointer is set.
 inline constexpr uintptr_t kEnterSize = 4;
@@ -153,4 +153,4 @@ class Instructions {
   const Memory& memory_;
 };
 
-}  // namespace spanprof::arch
+}  // namespace spanprof::agent::arch

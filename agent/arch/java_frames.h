@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace spanprof::arch {
+namespace spanprof::agent::arch {
 
 inline constexpr uintptr_t kWord = 8;
 
@@ -57,4 +57,4 @@ inline void ResumeAt(ucontext_t& context, uintptr_t pc) {
   context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(pc);
 }
 
-}  // namespace spanprof::arch
+}  // namespace spanprof::agent::arch

@@ -5,7 +5,7 @@
 #include "agent/hotspot/code_location.h"
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // A subclass, which is the application's, may have a field of the same name.
@@ -85,4 +85,4 @@ std::string ClassLocator::ReadText(jobject object, Field& field) {
   return Utf16ToUtf8(units);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,7 +6,7 @@
 
 #include "agent/hotspot/vm_structs.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Tells where a class was loaded from. It only reads fields, so it runs no Java code and loads no
 // class, and it keeps no reference. Belongs to the thread that owns `env`.
@@ -46,4 +46,4 @@ class ClassLocator {
   Field path_{.name = "path", .signature = "Ljava/lang/String;"};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

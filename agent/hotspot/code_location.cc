@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 std::string PublicLocation(std::string_view protocol, std::string_view host,
                            std::string_view path) {
@@ -21,4 +21,4 @@ std::string PublicLocation(std::string_view protocol, std::string_view host,
                       path.ends_with(".jar") && !ends_in_server ? path.substr(slash) : "");
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

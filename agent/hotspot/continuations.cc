@@ -9,7 +9,7 @@
 #include "agent/signal/guarded_memory.h"
 #include "agent/signal/hotspot/method_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // HotSpot's id of an instance field is its offset, above two flags.
@@ -59,14 +59,11 @@ std::optional<ContinuationLayout> Continuations::RawLayout(const VmStructs& stru
   const auto collections = structs.Offset({"CollectedHeap"}, "_total_collections");
   auto collecting = structs.Offset({"CollectedHeap"}, "_is_stw_gc_active");
   if (!collecting) collecting = structs.Offset({"CollectedHeap"}, "_is_gc_active");
-  const std::string prefix =
-      structs.StaticAddress({"CompressedOops"}, "_base") ? "" : "_narrow_oop.";
-  const auto base = structs.StaticAddress({"CompressedOops"}, prefix + "_base");
-  const auto shift = structs.StaticAddress({"CompressedOops"}, prefix + "_shift");
+  const auto compression = FindOopCompression(structs);
   const bool moves_in_pauses = IsFlagOn(structs, "UseG1GC") || IsFlagOn(structs, "UseSerialGC") ||
                                IsFlagOn(structs, "UseParallelGC");
-  if (!moves_in_pauses || !state || !object || !heap || !collections || !collecting || !base ||
-      !shift) {
+  if (!moves_in_pauses || !state || !object || !heap || !collections || !collecting ||
+      !compression) {
     return std::nullopt;
   }
   ContinuationLayout layout{.thread_state = static_cast<uint32_t>(*state),
@@ -83,7 +80,7 @@ std::optional<ContinuationLayout> Continuations::RawLayout(const VmStructs& stru
                             .collections = VmField<uintptr_t>(*heap) + *collections};
   if (bottom_ == nullptr) layout.argument_size = OffsetOf(argument_size_);
   if (IsFlagOn(structs, "UseCompressedOops"))
-    layout.compression = {VmField<uintptr_t>(*base), VmField<uint32_t>(*shift)};
+    layout.compression = {compression->base, compression->shift};
   return layout;
 }
 
@@ -112,4 +109,4 @@ void Continuations::ListChunks(JNIEnv* env, jobject thread,
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

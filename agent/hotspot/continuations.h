@@ -10,7 +10,7 @@
 #include "agent/signal/hotspot/frozen_callers.h"
 #include "agent/signal/hotspot/vm_layout.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Finds where an unmounted virtual thread keeps its frames. For any Java thread, within a
 // LocalFrame. It only reads: no thread is stopped or held up.
@@ -48,4 +48,4 @@ class Continuations {
   uintptr_t header_bytes_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

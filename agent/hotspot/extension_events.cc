@@ -4,7 +4,7 @@
 
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 bool SetExtensionEvent(jvmtiEnv* jvmti, std::string_view name, jvmtiEventMode mode,
                        void* callback) {
@@ -29,4 +29,4 @@ bool SetExtensionEvent(jvmtiEnv* jvmti, std::string_view name, jvmtiEventMode mo
              JVMTI_ERROR_NONE;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

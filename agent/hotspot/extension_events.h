@@ -4,9 +4,9 @@
 
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Switches one of HotSpot's own JVMTI events. False if it has none of that name.
 bool SetExtensionEvent(jvmtiEnv* jvmti, std::string_view name, jvmtiEventMode mode, void* callback);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "agent/base/memory_reader.h"
 #include "agent/hotspot/private_variables.h"
 #include "agent/hotspot/references.h"
-#include "agent/signal/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 int32_t InjectedOffset(const VmStructs& structs, std::string_view variable) {
@@ -21,12 +21,8 @@ FrozenMonitors::FrozenMonitors(const VmStructs& structs, const Monitors& monitor
       waiter_offset_(
           InjectedOffset(structs, "_ZN23java_lang_VirtualThread20_objectWaiter_offsetE")),
       lock_count_offset_(
-          InjectedOffset(structs, "_ZN26jdk_internal_vm_StackChunk21_lockStackSize_offsetE")) {
-  if (const auto base = structs.StaticAddress({"CompressedOops"}, "_base"))
-    heap_base_ = VmField<uintptr_t>(*base);
-  if (const auto shift = structs.StaticAddress({"CompressedOops"}, "_shift"))
-    heap_shift_ = VmField<uint32_t>(*shift);
-}
+          InjectedOffset(structs, "_ZN26jdk_internal_vm_StackChunk21_lockStackSize_offsetE")),
+      compression_(FindOopCompression(structs).value_or(OopCompression{})) {}
 
 uintptr_t FrozenMonitors::AwaitedBy(const ForeignMemory& memory, jthread thread) const {
   // In an ObjectWaiter.
@@ -52,7 +48,7 @@ bool FrozenMonitors::IsHeldIn(const ForeignMemory& memory, uintptr_t monitor,
     const auto is_it = [&](uintptr_t object) {
       return monitors_.BelongsTo(memory, monitor, object);
     };
-    if (is_it(heap_base_ + (uintptr_t{static_cast<uint32_t>(slot)} << heap_shift_)) ||
+    if (is_it(compression_.base + (uintptr_t{static_cast<uint32_t>(slot)} << compression_.shift)) ||
         std::ranges::any_of(kColorShifts, [&](int shift) { return is_it(slot >> shift); })) {
       return true;
     }
@@ -60,4 +56,4 @@ bool FrozenMonitors::IsHeldIn(const ForeignMemory& memory, uintptr_t monitor,
   return false;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,8 +6,9 @@
 
 #include "agent/hotspot/continuations.h"
 #include "agent/hotspot/monitors.h"
+#include "agent/hotspot/references.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The monitors of unmounted virtual threads, from JDK 24. They are in fields that the JVM adds to
 // Java's classes, so it reads the heap directly, and checks what it finds.
@@ -27,8 +28,7 @@ class FrozenMonitors {
   const Monitors& monitors_;
   int32_t waiter_offset_;
   int32_t lock_count_offset_;
-  uintptr_t heap_base_ = 0;
-  uint32_t heap_shift_ = 0;
+  OopCompression compression_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

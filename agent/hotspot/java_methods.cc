@@ -2,7 +2,7 @@
 
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 void CreateMethodIds(jvmtiEnv* jvmti, jclass type) {
   JvmtiBuffer<jmethodID> methods(jvmti);
@@ -43,4 +43,4 @@ MethodInfo DescribeJavaMethod(jvmtiEnv* jvmti, JNIEnv* env, jmethodID method) {
   return info;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

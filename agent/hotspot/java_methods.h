@@ -4,7 +4,7 @@
 
 #include "agent/jfr/symbol_source.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // AsyncGetCallTrace reports only methods that already have a jmethodID.
 void CreateMethodIds(jvmtiEnv* jvmti, jclass type);
@@ -15,4 +15,4 @@ std::string ClassName(jvmtiEnv* jvmti, jclass type);
 // Gives [unknown_method] for a null id, or if the class has been unloaded.
 MethodInfo DescribeJavaMethod(jvmtiEnv* jvmti, JNIEnv* env, jmethodID method);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -7,7 +7,7 @@
 #include "agent/os/memory_probe.h"
 #include "agent/os/tasks.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 void JavaThreads::AddExisting(JNIEnv* env) {
   registry_.Rescan();
@@ -21,6 +21,18 @@ void JavaThreads::AddExisting(JNIEnv* env) {
       Add(env, thread, *tid, java_thread);
     }
   });
+  ForEachListed(jvmti_, env, &jvmtiEnv::GetTopThreadGroups,
+                [&](jthreadGroup group) { system_group_ = env->NewGlobalRef(group); });
+}
+
+absl::StatusOr<JNIEnv*> JavaThreads::Attach(const char* name) {
+  JavaVMAttachArgs arguments{
+      .version = JNI_VERSION_1_6, .name = const_cast<char*>(name), .group = system_group_};
+  JNIEnv* env = nullptr;
+  if (vm_->AttachCurrentThreadAsDaemon(reinterpret_cast<void**>(&env), &arguments) != JNI_OK) {
+    return absl::ResourceExhaustedError("the JVM refused a new thread; is it out of memory?");
+  }
+  return env;
 }
 
 void JavaThreads::OnThreadStart(JNIEnv* env, jthread thread) {
@@ -86,4 +98,4 @@ JavaThreads::WeakThread JavaThreads::Exchange(int64_t java_id, WeakThread thread
   return thread;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "agent/hotspot/thread_layout.h"
 #include "agent/threads/thread_registry.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Tells the registry which kernel threads are Java threads, and knows their current names.
 // For any Java thread. No call into the JVM is made under the lock.
@@ -25,6 +25,10 @@ class JavaThreads {
   void AddExisting(JNIEnv* env);
   void OnThreadStart(JNIEnv* env, jthread thread);
   void OnThreadEnd(JNIEnv* env, jthread thread);
+
+  // Attaches the calling thread as a daemon that the application's thread groups do not see.
+  absl::StatusOr<JNIEnv*> Attach(const char* name);
+  void Detach() { vm_->DetachCurrentThread(); }
 
   // A local reference to a platform thread, or null.
   jthread Find(JNIEnv* env, int64_t java_id);
@@ -41,8 +45,9 @@ class JavaThreads {
   jvmtiEnv* jvmti_;
   ThreadLayout layout_;
   ThreadRegistry& registry_;
+  jthreadGroup system_group_ = nullptr;
   std::mutex mutex_;
   absl::flat_hash_map<int64_t, WeakThread> threads_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

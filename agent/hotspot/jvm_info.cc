@@ -13,7 +13,7 @@
 #include "agent/os/clock.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 std::string Property(jvmtiEnv* jvmti, const char* name) {
@@ -60,4 +60,4 @@ JvmInfo ReadJvmInfo(jvmtiEnv* jvmti, const VmStructs& structs) {
           .pid = getpid()};
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,10 +8,10 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "common/unicode.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A new JVMTI environment, with events and capabilities of its own.
 inline absl::StatusOr<jvmtiEnv*> NewJvmti(JavaVM* vm) {
@@ -107,4 +107,4 @@ void ForEachListed(jvmtiEnv* jvmti, JNIEnv* env, jvmtiError (jvmtiEnv::*list)(ji
   for (Reference reference : references.first(count)) visit(reference);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "agent/base/memory_reader.h"
 #include "agent/hotspot/references.h"
-#include "agent/signal/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 Monitors::Monitors(const VmStructs& structs)
     : state_(structs.Offset({"JavaThread"}, "_thread_state")),
@@ -81,4 +81,4 @@ bool Monitors::BelongsTo(const ForeignMemory& memory, uintptr_t monitor, uintptr
   return object_ && RefersTo(ReadWord(memory, ReadWord(memory, monitor + *object_)), object);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

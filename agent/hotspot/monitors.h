@@ -6,7 +6,7 @@
 #include "agent/hotspot/vm_structs.h"
 #include "agent/signal/guarded_memory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // What the JVM knows of why a thread is off the CPU.
 struct JvmWait {
@@ -59,4 +59,4 @@ class Monitors {
   bool owner_is_java_id_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

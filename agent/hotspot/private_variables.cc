@@ -7,7 +7,7 @@
 #include "agent/native/loaded_image.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 const std::atomic<int32_t>* FindPrivateInt(const VmStructs& structs, std::string_view name) {
   Dl_info library{};
@@ -26,4 +26,4 @@ const std::atomic<int32_t>* FindPrivateInt(const VmStructs& structs, std::string
   return nullptr;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

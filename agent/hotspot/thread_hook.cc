@@ -4,10 +4,10 @@
 
 #include <atomic>
 
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "agent/os/import_hook.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 std::atomic<void*> original_setspecific;
@@ -27,4 +27,4 @@ void HookThreadStart(JavaVM* vm, ThreadRegistry& registry) {
              reinterpret_cast<void*>(SetSpecificHook), original_setspecific);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -4,7 +4,7 @@
 
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 absl::StatusOr<ThreadLayout> ThreadLayout::Find(jvmtiEnv* jvmti, JNIEnv* env,
                                                 const VmStructs& structs) {
@@ -35,4 +35,4 @@ absl::StatusOr<ThreadLayout> ThreadLayout::Find(jvmtiEnv* jvmti, JNIEnv* env,
   return unsupported;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

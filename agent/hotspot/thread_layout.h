@@ -8,7 +8,7 @@
 #include "absl/status/statusor.h"
 #include "agent/hotspot/vm_structs.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // How to get from a java.lang.Thread to HotSpot's JavaThread, and from there to the kernel's
 // thread.
@@ -24,4 +24,4 @@ struct ThreadLayout {
   pthread_key_t key;  // holds the current thread's JavaThread
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

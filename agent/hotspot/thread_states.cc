@@ -5,7 +5,7 @@
 #include "agent/hotspot/jvmti_util.h"
 #include "agent/os/clock.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // From JDK 25, the timer that ends a sleep is a task that itself has to wait for a carrier.
@@ -93,4 +93,4 @@ bool ThreadStates::HasVirtualThreadEnded(JNIEnv* env, jthread thread) {
   return fields.state != nullptr && env->GetIntField(thread, fields.state) == fields.terminated;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

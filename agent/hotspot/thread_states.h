@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Reads Thread.getState() from its fields, which runs no Java code and holds no thread up.
 // For one Java thread, within a LocalFrame. Where a field is missing, the answer is no.
@@ -38,4 +38,4 @@ class ThreadStates {
   std::optional<Virtual> virtual_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,7 +2,7 @@
 
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr const char* kSetType = "Ljava/util/Set;";
@@ -87,4 +87,4 @@ bool ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, absl::FunctionRef<void(j
              visit_container);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

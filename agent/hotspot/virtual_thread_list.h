@@ -4,7 +4,7 @@
 
 #include "absl/functional/function_ref.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Visits the virtual threads that the JDK keeps track of for thread dumps, each within a
 // LocalFrame. The JVM itself lists none. The only Java code that this runs goes through concurrent
@@ -12,4 +12,4 @@ namespace spanprof {
 // been made yet, or the heap is full.
 bool ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, absl::FunctionRef<void(jthread)> visit);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

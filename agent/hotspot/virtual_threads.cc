@@ -6,7 +6,7 @@
 
 #include "agent/hotspot/jvmti_util.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using SetCurrentThread = void (*)(JNIEnv*, jobject carrier, jobject thread);
@@ -63,4 +63,4 @@ absl::StatusOr<std::optional<MountLayout>> FindMountLayout(jvmtiEnv* jvmti, JNIE
       "threads and into no span; a JDK with the Flight Recorder does");
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/hotspot/vm_structs.h"
 #include "agent/signal/running_thread.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Nothing if the JVM has no virtual threads, and an error if it has them but hides their ids.
 // Must run on a platform thread.
@@ -17,4 +17,4 @@ absl::StatusOr<std::optional<MountLayout>> FindMountLayout(jvmtiEnv* jvmti, JNIE
                                                            const VmStructs& structs,
                                                            const ThreadLayout& threads);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

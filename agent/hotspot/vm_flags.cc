@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 struct BooleanFlag {
@@ -44,4 +44,4 @@ bool IsFlagOn(const VmStructs& structs, std::string_view name) {
   return flag && *flag->value;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,7 +2,7 @@
 
 #include "agent/hotspot/vm_structs.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Has the JIT compilers describe every instruction, not only safepoints, without which inlined
 // methods are blamed on their callers. A value from the command line stands. Code that is already
@@ -12,4 +12,4 @@ void EnableDebugNonSafepoints(const VmStructs& structs);
 // False also for a flag that this JVM lacks.
 bool IsFlagOn(const VmStructs& structs, std::string_view name);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,7 +10,7 @@
 #include "agent/signal/guarded_memory.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 const VmStructs::Types kBlob = {"nmethod", "CompiledMethod", "CodeBlob"};
@@ -203,4 +203,4 @@ absl::StatusOr<VmLayout> ReadVmLayout(const VmStructs& structs, int jdk_version)
   return LayoutReader(structs).Read(jdk_version);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

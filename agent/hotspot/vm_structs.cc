@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 VmStructs::VmStructs(JavaVM* vm) {
   if (Dl_info info{}; dladdr(reinterpret_cast<void*>(vm->functions->GetEnv), &info) != 0) {
@@ -59,4 +59,4 @@ std::optional<uintptr_t> VmStructs::SizeOf(Types types) const {
   return std::nullopt;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

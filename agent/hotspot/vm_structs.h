@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The tables in which HotSpot describes its own C++ types for debuggers. Everything is found by
 // name, never by JDK version. On another JVM every look-up comes back empty.
@@ -39,4 +39,4 @@ T& VmField(uintptr_t address) {
   return *reinterpret_cast<T*>(address);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

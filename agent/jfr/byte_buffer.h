@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 inline constexpr size_t kMaxVarintSize = 9;
 
@@ -103,4 +103,4 @@ class ByteBuffer {
   size_t size_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 #include "agent/jfr/schema.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr uint64_t kPageSize = ChunkFile::kPageSize;
@@ -203,4 +203,4 @@ absl::Status ChunkFile::Patch(uint64_t offset, std::string_view bytes) {
   return storage_.WriteAt(offset, {aligned.data(), bytes.size()});
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/os/output_file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // One instant on both clocks of a chunk's header.
 struct ChunkTime {
@@ -84,4 +84,4 @@ class ChunkFile {
   uint64_t pad_offset_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

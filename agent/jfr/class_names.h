@@ -4,7 +4,7 @@
 
 #include "absl/strings/ascii.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Both with slashes.
 inline std::string_view PackageOf(std::string_view class_name) {
@@ -15,4 +15,4 @@ inline std::string_view PackageOf(std::string_view class_name) {
   return numbered ? PackageOf(class_name.substr(0, slash)) : class_name.substr(0, slash);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

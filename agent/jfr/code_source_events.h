@@ -7,7 +7,7 @@
 #include "agent/jfr/schema.h"
 #include "agent/jfr/symbol_source.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Writes each code source once per chunk.
 class CodeSourceEvents {
@@ -32,4 +32,4 @@ class CodeSourceEvents {
   size_t written_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

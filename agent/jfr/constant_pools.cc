@@ -7,7 +7,7 @@
 #include "common/unicode.h"
 #include "common/virtual_threads.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Roughly what a hash table spends on an entry, beside the text.
@@ -217,4 +217,4 @@ std::string_view ConstantPools::TakePending() {
   return checkpoint_.view();
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -16,7 +16,7 @@
 #include "agent/jfr/symbol_source.h"
 #include "agent/os/mapped_array.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The last id given out for each pooled type. It outlives a recording, so that the recordings of
 // one process can be concatenated.
@@ -106,4 +106,4 @@ class ConstantPools {
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, uint64_t> stacks_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

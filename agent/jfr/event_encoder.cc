@@ -5,7 +5,7 @@
 
 #include "agent/jfr/trace_events.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 EventEncoder::EventEncoder(const SampleSettings& settings, size_t memory_limit,
                            SymbolSource& symbols, const TagTable& tags, PoolIds& last_ids)
@@ -106,10 +106,10 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
              : out;
 }
 
-void EventEncoder::AddThinning(Thinned source, Looks looks, uint64_t ticks) {
+void EventEncoder::AddThinning(Thinned source, ThinnedCounts counts, uint64_t ticks) {
   batch_.events.Event(jfr::kThinning, [&] {
     batch_.events.Long(ticks).String(kThinnedNames[static_cast<size_t>(source)]);
-    batch_.events.Long(looks.due).Long(looks.taken);
+    batch_.events.Long(counts.due).Long(counts.taken);
   });
 }
 
@@ -124,4 +124,4 @@ void EventEncoder::EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuf
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "agent/base/losses.h"
 #include "agent/jfr/byte_buffer.h"
 #include "agent/jfr/constant_pools.h"
 #include "agent/jfr/process_info.h"
 #include "agent/jfr/sample_events.h"
-#include "agent/losses.h"
 #include "agent/signal/sample_buffers.h"
 #include "agent/spans/span_buffers.h"
 #include "agent/spans/tag_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Events that are ready to be committed together.
 struct EventBatch {
@@ -37,7 +37,7 @@ class EventEncoder {
   void AddSample(const Sample& sample, std::span<const Frame> frames);
   // Leaves out spans that start outside [earliest, latest], and returns their number.
   uint64_t AddSpans(std::span<const SpanRecord> records, uint64_t earliest, uint64_t latest);
-  void AddThinning(Thinned source, Looks looks, uint64_t ticks);
+  void AddThinning(Thinned source, ThinnedCounts counts, uint64_t ticks);
   // Needs no constants.
   void EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuffer& out) const;
   void AddTruncationCounts(uint64_t ticks) { sample_events_.AddTruncationCounts(ticks); }
@@ -65,4 +65,4 @@ class EventEncoder {
   absl::flat_hash_set<uint64_t> sampled_tags_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/jfr/byte_buffer.h"
 #include "agent/jfr/schema.h"
 
-namespace spanprof::jfr {
+namespace spanprof::agent::jfr {
 namespace {
 
 // The JDK reads a chunk's metadata only if its id differs from the previous chunk's. The JDK's own
@@ -111,4 +111,4 @@ std::string FullMetadata() { return EncodeMetadata(true); }
 
 std::string MinimalMetadata() { return EncodeMetadata(false); }
 
-}  // namespace spanprof::jfr
+}  // namespace spanprof::agent::jfr

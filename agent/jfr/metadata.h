@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace spanprof::jfr {
+namespace spanprof::agent::jfr {
 
 // The metadata event that declares the whole schema.
 std::string FullMetadata();
@@ -11,4 +11,4 @@ std::string FullMetadata();
 // It is far smaller than a page.
 std::string MinimalMetadata();
 
-}  // namespace spanprof::jfr
+}  // namespace spanprof::agent::jfr

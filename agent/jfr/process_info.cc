@@ -2,7 +2,7 @@
 
 #include <limits>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 void WriteProcessInfo(const ProcessInfo& info, uint64_t ticks, ByteBuffer& out) {
   constexpr uint64_t kForever = std::numeric_limits<int64_t>::max();
@@ -26,4 +26,4 @@ void WriteProcessInfo(const ProcessInfo& info, uint64_t ticks, ByteBuffer& out) 
   });
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

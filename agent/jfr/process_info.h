@@ -8,7 +8,7 @@
 #include "agent/jfr/schema.h"
 #include "agent/os/machine_info.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct JvmInfo {
   std::string name;
@@ -37,4 +37,4 @@ struct ProcessInfo {
 
 void WriteProcessInfo(const ProcessInfo& info, uint64_t ticks, ByteBuffer& out);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,7 +5,7 @@
 
 #include "agent/os/mapped_array.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Remembers numbers in fixed memory, and so forgets some. Neighbours share a word, so a million
 // that were handed out in turn all fit, and a run of them touches little memory.
@@ -32,4 +32,4 @@ class RecentIds {
   MappedArray<Group> groups_{kGroups};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

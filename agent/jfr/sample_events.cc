@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 ThreadState StateOf(SampleKind wait) {
@@ -121,4 +121,4 @@ void SampleEvents::AddTruncationCounts(uint64_t ticks) {
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 #include "agent/jfr/constant_pools.h"
 #include "agent/signal/sample_buffers.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct SampleSettings {
   enum class CpuForm : uint8_t { kNone, kExecutionSample, kCpuTimeSample };
@@ -41,4 +41,4 @@ class SampleEvents {
   std::array<uint64_t, kStackEndNames.size()> stack_ends_{};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace spanprof::jfr {
+namespace spanprof::agent::jfr {
 namespace {
 
 using enum Encoding;
@@ -292,4 +292,4 @@ std::vector<Type> Schema() {
   return types;
 }
 
-}  // namespace spanprof::jfr
+}  // namespace spanprof::agent::jfr

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace spanprof::jfr {
+namespace spanprof::agent::jfr {
 
 // Each id fits one byte. 76 stays unused: it is what a chunk's header reads as inside a chunk.
 enum TypeId : uint8_t {
@@ -100,4 +100,4 @@ struct Type {
 
 std::vector<Type> Schema();
 
-}  // namespace spanprof::jfr
+}  // namespace spanprof::agent::jfr

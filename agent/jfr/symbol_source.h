@@ -9,7 +9,7 @@
 #include "agent/signal/frame.h"
 #include "agent/threads/thread_directory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct LineEntry {
   int32_t first_bci;
@@ -52,4 +52,4 @@ class SymbolSource {
   ~SymbolSource() = default;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

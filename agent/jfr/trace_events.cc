@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "agent/jfr/schema.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 void WriteTraceEvent(const SpanRecord& record, uint64_t tag, ByteBuffer& out) {
   const TraceInfo& trace = record.trace();
@@ -20,4 +20,4 @@ void WriteTraceEvent(const SpanRecord& record, uint64_t tag, ByteBuffer& out) {
   });
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,9 +5,9 @@
 #include "agent/jfr/byte_buffer.h"
 #include "agent/spans/span_buffers.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Writes the spanprof.* event of a record that has a TraceInfo. `tag` is an id in the string pool.
 void WriteTraceEvent(const SpanRecord& record, uint64_t tag, ByteBuffer& out);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr uint32_t kNoSymbol = UINT32_MAX;
@@ -178,4 +178,4 @@ std::string SymbolIndex::NameOf(const ElfBytes& elf, const Symbol& symbol) const
   return bytes.substr(0, bytes.find_first_of(std::string_view("@\0", 2)));
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

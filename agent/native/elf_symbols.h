@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // An open file or bytes in memory; owns neither. Files are not mapped, since one that is cut short
 // would raise SIGBUS.
@@ -67,4 +67,4 @@ class SymbolIndex {
   uint32_t largest_size_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "common/unicode.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
@@ -82,4 +82,4 @@ std::string FunctionName(std::string_view symbol) {
   return ToValidUtf8(absl::StrReplaceAll(WithoutSignature(demangled.get()), {{"[abi:cxx11]", ""}}));
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A symbol as a frame shows it: demangled, in valid UTF-8, and without return type, parameters or
 // the suffix of a compiler's clone.
@@ -12,4 +12,4 @@ std::string FunctionName(std::string_view symbol);
 // "T max<T>(T, T) const" becomes "max<T>".
 std::string_view WithoutSignature(std::string_view demangled);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Visits images until `visit` returns true. The loader's lock keeps them mapped meanwhile.
@@ -191,4 +191,4 @@ ExportedSymbols CopyExportedSymbols(const LoadedImage& image) {
   return exported;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

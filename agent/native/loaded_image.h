@@ -11,7 +11,7 @@
 #include "agent/native/elf_symbols.h"
 #include "agent/signal/native/library_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Differs once a file has been replaced or written to. All zero stands for no file.
 using FileStamp = std::array<int64_t, 5>;
@@ -57,4 +57,4 @@ struct ExportedSymbols {
 };
 ExportedSymbols CopyExportedSymbols(const LoadedImage& image);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -15,7 +15,7 @@
 #include "common/file.h"
 #include "common/unicode.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Samples wait in buffers for a moment, so unloaded libraries are remembered.
@@ -132,4 +132,4 @@ MethodInfo NativeLibraries::Describe(uintptr_t function) {
                       name.empty() ? absl::StrCat(file_name, "+0x", absl::Hex(address)) : name);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

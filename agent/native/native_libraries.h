@@ -8,7 +8,7 @@
 #include "agent/jfr/symbol_source.h"
 #include "agent/signal/native/native_unwinder.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The process's native code: where it is, for signal handlers, and what it is called. Any thread
 // may call any method. It must outlive the handlers that use its unwinder.
@@ -35,4 +35,4 @@ class NativeLibraries {
   uint64_t last_serial_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "common/quantity.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 std::optional<Deadline> ParseTimeOfDay(std::string_view text) {
@@ -50,4 +50,4 @@ std::chrono::nanoseconds TimeUntil(const Deadline& deadline, std::time_t now) {
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A time from now, or the next occurrence of a local time of day.
 struct Deadline {
@@ -19,4 +19,4 @@ std::optional<Deadline> ParseDeadline(std::string_view text);
 // How long after `now` the deadline falls.
 std::chrono::nanoseconds TimeUntil(const Deadline& deadline, std::time_t now);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 std::string FormatLocalTime(std::time_t now) {
@@ -67,4 +67,4 @@ absl::StatusOr<std::string> ExpandFilePattern(std::string_view pattern, uint64_t
   return path;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

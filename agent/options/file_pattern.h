@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 inline constexpr std::string_view kDefaultFilePattern = "spanprof-%p-%t.jfr";
 
@@ -16,4 +16,4 @@ inline constexpr std::string_view kDefaultFilePattern = "spanprof-%p-%t.jfr";
 absl::StatusOr<std::string> ExpandFilePattern(std::string_view pattern, uint64_t sequence,
                                               std::time_t now);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

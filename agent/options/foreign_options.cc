@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 bool IsListed(std::string_view words, std::string_view word) {
@@ -45,4 +45,4 @@ bool IsForeignEvent(std::string_view event) {
          dlsym(RTLD_DEFAULT, std::string(event).c_str()) != nullptr;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

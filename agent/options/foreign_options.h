@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // These two take lower-case words.
 bool IsForeignOption(std::string_view name);
@@ -12,4 +12,4 @@ bool TakesForeignList(std::string_view name);
 
 bool IsForeignEvent(std::string_view event);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

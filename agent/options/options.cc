@@ -14,7 +14,7 @@
 #include "common/other_formats.h"
 #include "common/quantity.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -30,9 +30,8 @@ constexpr auto kActions = std::to_array<Word<Action>>({{"start", Action::kStart}
                                                        {"version", Action::kVersion}});
 constexpr auto kClocks = std::to_array<Word<ClockSource>>(
     {{"tsc", ClockSource::kCounter}, {"monotonic", ClockSource::kMonotonic}});
-constexpr auto kWalkers = std::to_array<Word<WalkerChoice>>({{"own", WalkerChoice::kOwn},
-                                                             {"asgct", WalkerChoice::kAsgct},
-                                                             {"compare", WalkerChoice::kCompare}});
+constexpr auto kWalkers = std::to_array<Word<WalkerChoice>>(
+    {{"own", WalkerChoice::kOwn}, {"asgct", WalkerChoice::kAsgct}});
 // async-profiler's ways to get native frames all mean ours.
 constexpr auto kNativeStackModes = std::to_array<Word<bool>>(
     {{"no", false}, {"dwarf", true}, {"fp", true}, {"vm", true}, {"vmx", true}});
@@ -172,7 +171,7 @@ class Parser {
     } else if (name == "cstack") {
       ParseNativeStackMode();
     } else if (name == "walker") {
-      Set(options_.walker, Choose(kWalkers, value_), "own, asgct or compare");
+      Set(options_.walker, Choose(kWalkers, value_), "own or asgct");
     } else if (name == "signal") {
       ParseSignal();
     } else if (name == "clock") {
@@ -352,4 +351,4 @@ ParsedOptions ParseOptions(std::string_view text, Occasion occasion) {
   return Parser().Parse(text, occasion);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

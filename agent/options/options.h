@@ -8,15 +8,15 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "agent/log.h"
 #include "agent/options/deadline.h"
 #include "agent/os/clock.h"
+#include "agent/os/log.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 enum class Action : uint8_t { kNone, kStart, kStop, kDump, kStatus, kVersion };
 
-enum class WalkerChoice : uint8_t { kOwn, kAsgct, kCompare };
+enum class WalkerChoice : uint8_t { kOwn, kAsgct };
 
 struct Options {
   Action action = Action::kNone;
@@ -54,4 +54,4 @@ enum class Occasion : uint8_t { kStartUp, kCommand };
 
 ParsedOptions ParseOptions(std::string_view text, Occasion occasion = Occasion::kCommand);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

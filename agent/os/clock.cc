@@ -8,7 +8,7 @@
 #include "absl/strings/ascii.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr uint64_t kNanosPerSecond = 1'000'000'000;
@@ -78,4 +78,4 @@ Clock::Reading Clock::ReadBeside(clockid_t other) const {
   return best;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,7 +6,7 @@
 
 #include "agent/arch/cpu.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 enum class ClockSource : uint8_t { kCounter, kMonotonic };
 
@@ -26,6 +26,9 @@ class Clock {
  public:
   // Uses the CPU's counter only if it is wanted and the kernel trusts it.
   explicit Clock(ClockSource wanted);
+  // A tick is a nanosecond of `read`, which must be safe in a signal handler.
+  using ReadNanos = uint64_t (*)();
+  explicit Clock(ReadNanos read) : source_(ClockSource::kMonotonic), read_(read) {}
 
   // Measures the frequency over the time since construction, first waiting if that is too short.
   void Calibrate();
@@ -35,13 +38,17 @@ class Clock {
     if (source_ == ClockSource::kCounter) [[likely]] {
       return arch::ReadCounter() - origin_;
     }
-    return ReadClockNanos(CLOCK_MONOTONIC) - origin_;
+    return read_() - origin_;
   }
+  [[nodiscard]] std::chrono::nanoseconds Elapsed() const { return ToDuration(Now()); }
 
   [[nodiscard]] ClockSource source() const { return source_; }
   [[nodiscard]] uint64_t frequency() const { return frequency_; }
   [[nodiscard]] uint64_t ToTicks(std::chrono::nanoseconds duration) const;
   [[nodiscard]] uint64_t ToNanos(uint64_t ticks) const;
+  [[nodiscard]] std::chrono::nanoseconds ToDuration(uint64_t ticks) const {
+    return std::chrono::nanoseconds(ToNanos(ticks));
+  }
 
   // One instant on this clock and on a kernel clock.
   struct Reading {
@@ -52,10 +59,11 @@ class Clock {
 
  private:
   ClockSource source_;
+  ReadNanos read_ = [] { return ReadClockNanos(CLOCK_MONOTONIC); };
   uint64_t origin_ = 0;
   uint64_t frequency_ = 1'000'000'000;
   Reading first_{};
   Reading first_raw_{};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -14,7 +14,7 @@
 
 #include "agent/arch/cpu.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 class LoadedLibrary {
@@ -115,4 +115,4 @@ bool HookImport(const void* address_in_library, std::string_view function, void*
   return false;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Redirects the calls that one loaded library, the one holding `address_in_library`, makes to an
 // imported function. `previous` receives the old target before any call can reach `replacement`.
@@ -12,4 +12,4 @@ namespace spanprof {
 bool HookImport(const void* address_in_library, std::string_view function, void* replacement,
                 std::atomic<void*>& previous);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Whether the file name of any loaded library begins like this.
 inline bool IsLibraryLoaded(std::string_view prefix) {
@@ -17,4 +17,4 @@ inline bool IsLibraryLoaded(std::string_view prefix) {
   return dl_iterate_phdr(matches, &prefix) != 0;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "agent/arch/cpu.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 MachineInfo ReadMachineInfo() {
   MachineInfo info;
@@ -41,4 +41,4 @@ MachineInfo ReadMachineInfo() {
   return info;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

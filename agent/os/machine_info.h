@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct MachineInfo {
   std::string os_version;
@@ -15,4 +15,4 @@ struct MachineInfo {
 
 MachineInfo ReadMachineInfo();
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,7 +6,7 @@
 #include <new>
 #include <type_traits>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A zeroed, page-aligned array whose pages take memory only once they are touched. No constructor
 // runs: all-zero bytes must be a valid T. Element access is safe in a signal handler.
@@ -39,4 +39,4 @@ class MappedArray {
   size_t size_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Reads memory that another thread may have freed. The bytes go through a pipe, so a bad address
 // is an error from the kernel and not a fault. For one thread, and not for hot paths.
@@ -36,4 +36,4 @@ class MemoryProbe {
   FileDescriptor write_end_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "absl/hash/hash.h"
 #include "agent/os/clock.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // A folder takes only shared locks. So each name has a range of offsets, each process locks its own
@@ -59,4 +59,4 @@ std::optional<NameClaim> NameClaim::Take(const std::string& path) {
   return NameClaim(std::move(folder));
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

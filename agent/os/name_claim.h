@@ -6,7 +6,7 @@
 
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Keeps other processes' agents away from a file name, whether or not a file has it, until this
 // is destroyed or the process dies. One process may claim a name any number of times.
@@ -24,4 +24,4 @@ class NameClaim {
   FileDescriptor folder_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

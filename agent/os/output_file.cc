@@ -17,7 +17,7 @@
 #include "agent/os/time_limit.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 absl::Status WriteError(std::string_view path) {
@@ -154,4 +154,4 @@ absl::Status OutputFile::CopyTo(const std::string& path, uint64_t size) const {
   return (*copy)->Publish();
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -11,7 +11,7 @@
 #include "agent/os/name_claim.h"
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Where a recording's bytes go. Tests put memory behind it to see every intermediate state.
 class Storage {
@@ -22,7 +22,7 @@ class Storage {
 };
 
 // True for a full disk, a size limit and a stall, as opposed to a wrong path.
-inline bool MayPass(const absl::Status& failure) {
+inline bool IsTransient(const absl::Status& failure) {
   return absl::IsResourceExhausted(failure) || absl::IsDeadlineExceeded(failure);
 }
 
@@ -61,4 +61,4 @@ class OutputFile final : public Storage {
   std::optional<NameClaim> claim_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

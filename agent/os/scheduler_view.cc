@@ -12,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // The number that follows this many spaces, or 0.
@@ -62,4 +62,4 @@ std::string_view SchedulerView::Read(OpenFiles& files, pid_t tid, std::string_vi
   return {text_.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,7 +10,7 @@
 
 #include "common/file.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct TaskState {
   // The CPU that it runs on, or waits for. Nothing if it waits for something else.
@@ -54,4 +54,4 @@ class SchedulerView {
   std::array<char, 2048> text_{};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,9 +10,9 @@
 #include <system_error>
 #include <thread>
 
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr int kMaxErrands = 8;
@@ -63,4 +63,4 @@ bool RunUnlessStalled(const std::function<void()>& work) {
   return true;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <functional>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A disk that has not answered for this long counts as stalled.
 inline constexpr std::chrono::seconds kDiskPatience(3);
@@ -13,4 +13,4 @@ inline constexpr std::chrono::seconds kDiskPatience(3);
 // run at all. Its writes raise no signal.
 bool RunUnlessStalled(const std::function<void()>& work);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <ctime>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Lets any number of threads wake one sleeper. A wake-up that comes before the sleep is kept.
 class Wakeup {
@@ -33,4 +33,4 @@ class Wakeup {
   std::atomic<uint32_t> notified_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,15 +9,12 @@
 #include "agent/hotspot/java_methods.h"
 #include "agent/hotspot/jvmti_util.h"
 #include "agent/jfr/class_names.h"
-#include "agent/os/clock.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Some 10,000 packages. Only an application that keeps making up new ones gets there.
 constexpr size_t kMaxSurveyBytes = 1 << 20;
-// So surveys take at most 0.2% of a core.
-constexpr int kRestPerSurveyTime = 500;
 
 // Arrays have no code, and the JDK's is known by its name.
 bool NeedsNoSurvey(std::string_view class_name) {
@@ -39,21 +36,20 @@ void CodeSurvey::Notice(std::string_view class_name) {
 }
 
 void CodeSurvey::UpdateIfAffordable() {
-  if (outdated_ && std::chrono::steady_clock::now() >= rested_at_) Update();
+  if (outdated_ && duty_.IsDue()) Update();
 }
 
 void CodeSurvey::Update() {
   if (!std::exchange(outdated_, false)) return;
-  const uint64_t start = ReadClockNanos(CLOCK_THREAD_CPUTIME_ID);
   ByLocation news;
-  ForEachListed(jvmti_, env_, &jvmtiEnv::GetLoadedClasses,
-                [&](jclass type) { Examine(type, news); });
+  duty_.Run([&] {
+    ForEachListed(jvmti_, env_, &jvmtiEnv::GetLoadedClasses,
+                  [&](jclass type) { Examine(type, news); });
+  });
   for (auto& [location, source] : news) {
     source.location = location;
     sources_.push_back(std::move(source));
   }
-  const std::chrono::nanoseconds spent(ReadClockNanos(CLOCK_THREAD_CPUTIME_ID) - start);
-  rested_at_ = std::chrono::steady_clock::now() + spent * kRestPerSurveyTime;
 }
 
 void CodeSurvey::Examine(jclass type, ByLocation& news) {
@@ -93,4 +89,4 @@ bool CodeSurvey::Reserve(size_t bytes) {
   return true;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -2,7 +2,6 @@
 
 #include <jvmti.h>
 
-#include <chrono>
 #include <map>
 #include <span>
 #include <string>
@@ -13,8 +12,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "agent/hotspot/class_locator.h"
 #include "agent/jfr/symbol_source.h"
+#include "agent/os/duty_cycle.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Finds which packages were loaded from where. It goes through the loaded classes only when a stack
 // has shown a new package, so a warm application pays once. Belongs to the thread that owns `env`.
@@ -50,7 +50,7 @@ class CodeSurvey {
   size_t bytes_ = 0;
   bool outdated_ = false;
   bool knows_main_ = false;
-  std::chrono::steady_clock::time_point rested_at_;
+  DutyCycle duty_{{.rest_per_work = 500}};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

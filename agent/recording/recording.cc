@@ -8,12 +8,12 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "agent/options/deadline.h"
 #include "agent/sampling/cpu_sampler.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -37,9 +37,10 @@ size_t LaneCount() { return std::clamp(2 * std::thread::hardware_concurrency(), 
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<Recording>> Recording::Start(const Options& options, Jvm& jvm,
+absl::StatusOr<std::shared_ptr<Recording>> Recording::Start(const Options& options,
+                                                            Connection& connection,
                                                             const Log& log) {
-  auto recording = std::make_shared<Recording>(options, jvm, log);
+  auto recording = std::make_shared<Recording>(options, connection, log);
   std::unique_lock lock(recording->mutex_);
   std::thread([recording] { recording->Run(); }).detach();
   bool answered = false;
@@ -49,8 +50,8 @@ absl::StatusOr<std::shared_ptr<Recording>> Recording::Start(const Options& optio
   return recording;
 }
 
-Recording::Recording(Options options, Jvm& jvm, Log log)
-    : options_(std::move(options)), jvm_(jvm), log_(std::move(log)) {
+Recording::Recording(Options options, Connection& connection, Log log)
+    : options_(std::move(options)), connection_(connection), log_(std::move(log)) {
   progress_.path = options_.file;
 }
 
@@ -72,7 +73,7 @@ absl::StatusOr<Snapshot> Recording::Ask(Request request) {
   std::unique_lock lock(mutex_);
   if (!finished_) {
     request_ = std::max(request_, request);
-    jvm_.channels().writer_wakeup.Notify();
+    connection_.channels.writer_wakeup.Notify();
     if (!AwaitAnswer(lock)) {
       return absl::DeadlineExceededError(
           absl::StrCat("still writing ", progress_.path, "; is its disk stalled?"));
@@ -96,9 +97,9 @@ void Recording::Run() {
   pthread_setname_np(pthread_self(), kThreadName);
   absl::StatusOr<Snapshot> result = Snapshot{};
   const absl::Status status = ContainToStatus([&] {
-    const absl::StatusOr<JNIEnv*> env = jvm_.AttachCurrentThread(kThreadName);
+    const absl::StatusOr<JNIEnv*> env = connection_.java_threads.Attach(kThreadName);
     RETURN_IF_ERROR(env.status());
-    const absl::Cleanup detach = [this] { jvm_.DetachCurrentThread(); };
+    const absl::Cleanup detach = [this] { connection_.java_threads.Detach(); };
     result = Record(*env);
     return result.status();
   });
@@ -116,7 +117,7 @@ void Recording::Run() {
 absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
   const absl::StatusOr<int> signal = ChooseSampleSignal(options_.signal);
   RETURN_IF_ERROR(signal.status());
-  Channels& channels = jvm_.channels();
+  Channels& channels = connection_.channels;
   // What calls in flight left behind when the previous recording stopped belongs to neither.
   channels.spans.DrainAll([](auto) {});
   channels.losses.Reset();
@@ -124,19 +125,20 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
 
   SampleBuffers samples(LaneCount(), options_.memory_limit / 8, options_.max_depth,
                         channels.writer_wakeup);
-  StackCapture stacks(options_, jvm_, env, log_);
+  StackCapture stacks(options_, connection_.jvm, connection_.native_libraries,
+                      channels.threads.directory(), connection_.java_threads, env, log_);
   DiskWatch disk(options_.file, log_, disk_stalled_);
-  Writer writer(options_, channels, samples, stacks, jvm_.info(), disk, log_);
+  Writer writer(options_, channels, samples, stacks, connection_.jvm.info, disk, log_);
   RETURN_IF_ERROR(writer.OpenFirstFile());
 
   const absl::Cleanup release = [&] { channels.threads.directory().SetRecording(false); };
   channels.threads.directory().SetRecording(true);
   {
-    Samplers samplers(options_, *signal, jvm_, env, stacks, samples, log_);
+    EventSources sources(options_, *signal, connection_, env, stacks, samples, writer, log_);
     Poll(writer);
     Answer(Request::kStart, Snapshot{});
-    WriteUntilStopped(writer, stacks, samplers);
-    samplers.ReportAllUnfinished(writer);
+    WriteUntilStopped(writer, stacks, sources);
+    sources.ReportUnfinished();
   }
   writer.Flush();
   absl::StatusOr<Snapshot> whole = writer.Close();
@@ -144,7 +146,7 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
   return whole;
 }
 
-void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers& samplers) {
+void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks, EventSources& sources) {
   const TimePoint stop_time = When(options_.timeout);
   TimePoint next_file = When(options_.loop);
   TimePoint next_flush = Now();
@@ -154,9 +156,9 @@ void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers
     const TimePoint now = Now();
     if (request == Request::kStop || now >= stop_time) return;
     const bool ends_chunk = request == Request::kDump || now >= next_file;
-    if (ends_chunk) samplers.ReportAllUnfinished(writer);
+    if (ends_chunk) sources.ReportUnfinished();
     if (ends_chunk || now >= next_flush) {
-      samplers.ReportLongSpans(writer);
+      sources.Poll();
       writer.Flush();
       next_flush = now + kFlushPeriod;
     } else {
@@ -169,14 +171,14 @@ void Recording::WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers
     }
     if (now >= next_file) {
       writer.OpenNextFile();
-      samplers.RepeatReports(writer);
+      sources.RepeatReports();
       next_file = When(options_.loop);
     }
     if (now >= next_rescan) {
-      jvm_.channels().threads.Rescan();
+      connection_.channels.threads.Rescan();
       next_rescan = now + kRescanPeriod;
     }
-    jvm_.channels().writer_wakeup.Wait(kDrainPeriod);
+    connection_.channels.writer_wakeup.Wait(kDrainPeriod);
   }
 }
 
@@ -195,4 +197,4 @@ void Recording::Answer(Request request, absl::StatusOr<Snapshot> answer) {
   answered_.notify_all();
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

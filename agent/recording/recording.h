@@ -6,14 +6,14 @@
 #include <mutex>
 
 #include "absl/status/statusor.h"
-#include "agent/log.h"
 #include "agent/options/options.h"
-#include "agent/recording/jvm.h"
-#include "agent/recording/samplers.h"
+#include "agent/os/log.h"
+#include "agent/recording/connection.h"
+#include "agent/recording/event_sources.h"
 #include "agent/recording/stack_capture.h"
-#include "agent/recording/writer.h"
+#include "agent/writer/writer.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // One recording, from start to stop. Its own thread, the writer, owns all its parts and does all
 // its work; the methods here ask that thread and wait for a limited time, so that a stalled disk
@@ -21,10 +21,10 @@ namespace spanprof {
 class Recording {
  public:
   // Returns once samples and spans are being recorded, or the disk has stalled.
-  static absl::StatusOr<std::shared_ptr<Recording>> Start(const Options& options, Jvm& jvm,
-                                                          const Log& log);
+  static absl::StatusOr<std::shared_ptr<Recording>> Start(const Options& options,
+                                                          Connection& connection, const Log& log);
 
-  Recording(Options options, Jvm& jvm, Log log);
+  Recording(Options options, Connection& connection, Log log);
 
   // Gets every event so far into finished chunks.
   absl::StatusOr<Snapshot> Dump();
@@ -43,12 +43,12 @@ class Recording {
   // On the writer thread.
   void Run();
   absl::StatusOr<Snapshot> Record(JNIEnv* env);
-  void WriteUntilStopped(Writer& writer, StackCapture& stacks, Samplers& samplers);
+  void WriteUntilStopped(Writer& writer, StackCapture& stacks, EventSources& sources);
   Request Poll(const Writer& writer);
   void Answer(Request request, absl::StatusOr<Snapshot> answer);
 
   const Options options_;
-  Jvm& jvm_;
+  Connection& connection_;
   const Log log_;
 
   std::atomic<bool> disk_stalled_{false};
@@ -61,4 +61,4 @@ class Recording {
   Progress progress_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

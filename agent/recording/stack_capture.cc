@@ -7,10 +7,11 @@
 #include "absl/strings/str_cat.h"
 #include "agent/hotspot/continuations.h"
 #include "agent/hotspot/java_methods.h"
+#include "agent/hotspot/vm_flags.h"
 #include "agent/sampling/fault_guard.h"
 #include "common/unicode.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Room for the methods of a few very deep stacks, however low the memory limit.
@@ -37,43 +38,37 @@ MethodInfo DescribeRecord(MethodRecord* record) {
 
 }  // namespace
 
-StackCapture::StackCapture(const Options& options, Jvm& jvm, JNIEnv* env, const Log& log)
+StackCapture::StackCapture(const Options& options, const JvmFacts& jvm, NativeLibraries& libraries,
+                           ThreadDirectory& threads, JavaThreads& java_threads, JNIEnv* env,
+                           const Log& log)
     : jvm_(jvm),
+      libraries_(libraries),
+      threads_(threads),
+      java_threads_(java_threads),
       env_(env),
       methods_(std::max(options.memory_limit / 8, kMinMethodTableBytes)),
-      survey_(jvm.jvmti(), env, jvm.structs()) {
-  if (!jvm.mount_status().ok()) log.Warning(jvm.mount_status().message());
+      survey_(jvm.jvmti, env, jvm.structs) {
+  if (!jvm.mounts.ok()) log.Warning(jvm.mounts.message());
   if (options.walker != WalkerChoice::kAsgct) {
-    if (jvm.layout().ok()) {
-      own_.emplace(*jvm.layout(), jvm.native_libraries().unwinder(), methods_,
-                   options.native_frames);
+    if (jvm.frames.ok()) {
+      own_.emplace(*jvm.frames, libraries_.unwinder(), methods_, options.native_frames);
       // With -Xcheck:jni, the JVM complains of any change to its handlers.
-      if (!jvm.checks_jni()) InstallFaultGuard();
+      if (!IsFlagOn(jvm.structs, "CheckJNICalls")) InstallFaultGuard();
     } else {
-      log.Warning(absl::StrCat(jvm.layout().status().message(),
+      log.Warning(absl::StrCat(jvm.frames.status().message(),
                                ", so stacks come from AsyncGetCallTrace: more of them fail, and "
                                "none has native frames"));
     }
   }
-  if (own_ && options.walker == WalkerChoice::kCompare)
-    comparing_.emplace(*own_, jvm.asgct_walker());
-  if (!own_ || comparing_) jvm.PrepareForAsgct(env, true);
+  if (!own_) asgct_.emplace(jvm.vm, env, jvm.structs, jvm.threads.env_offset);
   Maintain();
-}
-
-StackCapture::~StackCapture() { jvm_.PrepareForAsgct(env_, false); }
-
-const StackWalker& StackCapture::walker() const {
-  if (comparing_) return *comparing_;
-  if (own_) return *own_;
-  return jvm_.asgct_walker();
 }
 
 void StackCapture::Maintain() {
   survey_.UpdateIfAffordable();
   if (!own_) return;
   own_->SetFaultsGuarded(IsFaultGuardInFront());
-  jvm_.native_libraries().Refresh();
+  libraries_.Refresh();
   methods_.RenewIfFull();
   // No sooner, as it would initialize the classes of virtual threads, and fix their settings.
   if (own_->has_met_frozen_frames() && !std::exchange(has_sought_continuations_, true))
@@ -82,7 +77,7 @@ void StackCapture::Maintain() {
 
 void StackCapture::FindContinuations(VmWalker& walker) {
   const auto continuations = Continuations::Find(env_, walker.layout());
-  if (const auto layout = continuations ? continuations->RawLayout(jvm_.structs()) : std::nullopt)
+  if (const auto layout = continuations ? continuations->RawLayout(jvm_.structs) : std::nullopt)
     walker.SetContinuationLayout(*layout);
 }
 
@@ -99,17 +94,17 @@ MethodInfo StackCapture::NameFrame(const Frame& frame) {
     case FrameKind::kEnd:
       return MethodInfo::Named(absl::StrCat("[", kStackEndNames[frame.id], "]"));
     case FrameKind::kNative:
-      return jvm_.native_libraries().Describe(frame.id);
+      return libraries_.Describe(frame.id);
     case FrameKind::kMethodId:
-      return DescribeJavaMethod(jvm_.jvmti(), env_, reinterpret_cast<jmethodID>(frame.id));
+      return DescribeJavaMethod(jvm_.jvmti, env_, reinterpret_cast<jmethodID>(frame.id));
     default:
       return DescribeRecord(methods_.Get(frame.id));
   }
 }
 
 ThreadInfo StackCapture::DescribeThread(ThreadKey key) {
-  return jvm_.channels().threads.directory().Describe(
-      key, [this](int64_t java_id) { return jvm_.java_threads().NameOf(env_, java_id); });
+  return threads_.Describe(key,
+                           [this](int64_t java_id) { return java_threads_.NameOf(env_, java_id); });
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

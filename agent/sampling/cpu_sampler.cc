@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 bool IsAvailable(int signal) {
@@ -85,4 +85,4 @@ CpuSampler::~CpuSampler() {
   while (IsHandlerRunning()) std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

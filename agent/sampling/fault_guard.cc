@@ -9,7 +9,7 @@
 
 #include "agent/signal/guarded_memory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr std::array kFaultSignals = {SIGSEGV, SIGBUS};
@@ -47,4 +47,4 @@ bool IsFaultGuardInFront() {
   });
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 struct AsgctFrame {
@@ -42,4 +42,4 @@ Walk AsgctWalker::WalkStack(WalkedThread thread, ucontext_t& context,
   return walk;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 
 #include "agent/signal/stack_walker.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 class AsgctWalker final : public StackWalker {
  public:
@@ -17,4 +17,4 @@ class AsgctWalker final : public StackWalker {
   intptr_t env_offset_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A T that may be read while it is written. The copy can be torn, so readers check a version
 // afterwards: one who saw any word of a Store() also sees what its thread did before.
@@ -33,4 +33,4 @@ class AtomicWords {
   std::array<std::atomic<uint64_t>, kCount> words_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Hashes up to four words, in two multiplications that do not wait for each other.
 constexpr uint64_t Fingerprint(uint64_t a, uint64_t b, uint64_t c = 0, uint64_t d = 0) {
@@ -16,4 +16,4 @@ constexpr uint64_t Fingerprint(uint64_t a, uint64_t b, uint64_t c = 0, uint64_t 
          fold(c ^ 0x3c6e'f372'fe94'f82b, d ^ 0xa54f'f53a'5f1d'36f1);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 enum class FrameKind : uint32_t {
   kMarker,    // id is a Marker
@@ -47,7 +47,6 @@ enum class Marker : uint8_t {
   kUnknownFailure,
   kAfterLastSignal,
   kUnknownNativeFrames,
-  kAsgctFollows,
   kWaitingForCpu,
 };
 
@@ -67,7 +66,6 @@ inline constexpr auto kMarkerNames = std::to_array<std::string_view>({
     "[unknown_failure]",
     "[after_last_signal]",
     "[unknown_native_frames]",
-    "[asgct]",
     "[waiting_for_cpu]",
 });
 
@@ -95,4 +93,4 @@ constexpr Frame EndFrame(StackEnd end) {
   return {.id = static_cast<uintptr_t>(end), .bci = -1, .kind = FrameKind::kEnd};
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 
 #include "agent/arch/java_frames.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr uintptr_t kProbeSize = 4096;
@@ -59,4 +59,4 @@ void HandleFault(int signal, siginfo_t* info, void* context) {
       .sa_sigaction(signal, info, context);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

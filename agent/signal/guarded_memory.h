@@ -7,7 +7,7 @@
 
 #include "agent/arch/guarded_load.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // As fast as a plain load, but only for a thread whose faults reach HandleFault().
 struct GuardedMemory {
@@ -50,4 +50,4 @@ class ForeignMemory {
 void HandleFault(int signal, siginfo_t* info, void* context);
 void SetPreviousFaultAction(int signal, const struct sigaction& action);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <optional>
 
-#include "agent/losses.h"
+#include "agent/base/losses.h"
 #include "agent/os/clock.h"
 #include "agent/signal/span_starters.h"
 #include "agent/signal/thread_table.h"
 #include "agent/signal/virtual_thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Only the waits of these threads are sampled, and it errs toward watching. A span that is never
 // ended leaves its thread watched, and so does one whose start the agent did not see, since the
@@ -89,15 +89,12 @@ class OpenSpans {
   [[nodiscard]] bool IsWatched(const ThreadRecord& thread, int64_t java_id) const {
     if (java_id == 0 || java_id == thread.java_id)
       return !thread.watch.open().empty() || thread.watch.always || all_platform_;
-    const VirtualThreadState* state = virtuals_.Find(java_id);
-    return all_virtual_ || (state != nullptr && !state->spans.empty());
+    return all_virtual_ || virtuals_.FindInSpan(java_id) != nullptr;
   }
 
   // Null unless the virtual thread is watched.
   VirtualThreadState* Watched(int64_t java_id) {
-    if (all_virtual_) return Claim(java_id);
-    VirtualThreadState* state = virtuals_.Find(java_id);
-    return state != nullptr && !state->spans.empty() ? state : nullptr;
+    return all_virtual_ ? Claim(java_id) : virtuals_.FindInSpan(java_id);
   }
 
   // The state of the calling virtual thread, watched or not. Null if there is no room.
@@ -211,4 +208,4 @@ class OpenSpans {
   std::atomic<uint64_t> next_sharing_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 template <typename T>
 class Published {
@@ -25,4 +25,4 @@ class Published {
   std::atomic<int> users_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <optional>
 
+#include "agent/base/memory_reader.h"
 #include "agent/signal/guarded_memory.h"
-#include "agent/signal/memory_reader.h"
 #include "agent/signal/thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Where a JavaThread holds the id of the virtual thread that is mounted on it.
 struct MountLayout {
@@ -57,4 +57,4 @@ class RunningThreadFinder {
   std::optional<MountLayout> mount_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -13,7 +13,7 @@
 #include "agent/signal/stack_walker.h"
 #include "agent/signal/thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 enum class SampleKind : uint8_t {
   kCpu,
@@ -138,4 +138,4 @@ inline SampleBuffers::SampleBuffers(size_t lanes, size_t total_bytes, uint32_t m
       cells_(lanes * (ring_cells_ + record_cells_)),
       consumer_(consumer) {}
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

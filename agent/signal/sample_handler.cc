@@ -6,7 +6,7 @@
 
 #include "agent/signal/published.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constinit Published<SampleTarget> current_target;
@@ -51,4 +51,4 @@ void HandleSampleSignal(int /*signal*/, siginfo_t* info, void* context) {
   errno = saved_errno;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

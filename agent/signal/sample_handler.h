@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "agent/losses.h"
+#include "agent/base/losses.h"
 #include "agent/os/clock.h"
 #include "agent/signal/open_spans.h"
 #include "agent/signal/running_thread.h"
@@ -12,7 +12,7 @@
 #include "agent/signal/stack_walker.h"
 #include "agent/signal/thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // All that the handler touches.
 struct SampleTarget {
@@ -32,4 +32,4 @@ bool IsHandlerRunning();
 
 void HandleSampleSignal(int signal, siginfo_t* info, void* context);
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -1,7 +1,7 @@
 // Runs in a signal handler: no allocation, lock, dynamic TLS or JNI call.
 #include "agent/signal/sample_history.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 void SampleHistory::Note(int64_t java_id, ThreadKey thread, uint64_t time) {
   std::atomic<uint64_t>& head = heads_[SlotOf(java_id)];
@@ -37,4 +37,4 @@ bool SampleHistory::MayHold(int64_t java_id, ThreadKey thread, uint64_t start, u
   return false;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

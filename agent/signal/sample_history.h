@@ -8,7 +8,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/signal/thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Threads share slots by their Java id. Each slot has its newest sample time, which Java code
 // reads directly, and a chain through one ring of the latest samples of the whole process. Memory
@@ -51,4 +51,4 @@ class SampleHistory {
   std::atomic<uint64_t> cpu_intervals_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/signal/atomic_words.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Small values by a key that is not 0. Any number of handlers may use it at once, and none waits:
 // an entry that is being written is a miss for readers and is left alone by other writers.
@@ -49,4 +49,4 @@ class SharedCache {
   MappedArray<Entry> entries_{1 << kIndexBits};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

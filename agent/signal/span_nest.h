@@ -6,7 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A span is known by its start. Only the thread itself adds one; any may read, or remove one.
 // The first few are listed, and the rest only counted.
@@ -90,4 +90,4 @@ class SpanNest {
   std::atomic<bool> hands_off_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

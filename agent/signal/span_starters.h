@@ -9,7 +9,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/signal/fingerprint.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Memory is fixed: a full bucket forgets its oldest span. Any thread may call anything, and none
 // waits.
@@ -67,4 +67,4 @@ class SpanStarters {
   MappedArray<Entry> entries_{kBuckets * kWays};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,7 +10,7 @@
 
 #include "agent/signal/frame.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct Walk {
   uint32_t depth = 0;
@@ -43,6 +43,7 @@ class StackWalker {
   virtual Walk WalkStack(WalkedThread thread, ucontext_t& context,
                          std::span<Frame> frames) const = 0;
 
+  [[nodiscard]] virtual bool can_walk_blocked() const { return false; }
   // The stack of another thread, which is off the CPU, from its innermost Java frame on. If it runs
   // meanwhile, the result means nothing, but no harm is done.
   virtual Walk WalkBlocked(WalkedThread /*thread*/, std::span<Frame> frames) const {
@@ -57,4 +58,4 @@ class StackWalker {
   ~StackWalker() = default;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

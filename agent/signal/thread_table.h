@@ -12,7 +12,7 @@
 #include "agent/signal/span_nest.h"
 #include "common/virtual_threads.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Names a thread in buffers and in the file; never reused. Threads that the kernel knows get even
 // numbers in turn, and virtual threads their VirtualThreadKey().
@@ -111,4 +111,4 @@ class ThreadTable {
   std::atomic<size_t> used_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/signal/span_nest.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Times are ticks, and 0 where they do not apply.
 struct alignas(arch::kCacheLine) VirtualThreadState {
@@ -59,6 +59,12 @@ class VirtualThreadTable {
       }
     }
     return nullptr;
+  }
+
+  // Null unless the thread is in a span.
+  [[nodiscard]] VirtualThreadState* FindInSpan(int64_t java_id) const {
+    VirtualThreadState* state = Find(java_id);
+    return state != nullptr && !state->spans.empty() ? state : nullptr;
   }
 
   // Another CPU is likely to have both lines.
@@ -168,4 +174,4 @@ class VirtualThreadTable {
   std::atomic<size_t> used_tiers_{1};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -7,7 +7,7 @@
 #include "agent/signal/hotspot/frozen_walk.h"
 #include "agent/signal/hotspot/vm_walk.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 template <typename Memory>
 Walk VmWalker::WalkWith(WalkedThread thread, const arch::Registers& registers,
@@ -92,13 +92,4 @@ void VmWalker::KeepNames(std::span<Frame> frames) const {
   }
 }
 
-Walk ComparingWalker::WalkStack(WalkedThread thread, ucontext_t& context,
-                                std::span<Frame> frames) const {
-  Walk walk = own_.WalkStack(thread, context, frames);
-  if (walk.depth + 3 > frames.size()) return walk;
-  frames[walk.depth++] = MarkerFrame(Marker::kAsgctFollows);
-  walk.depth += asgct_.WalkStack(thread, context, frames.subspan(walk.depth)).depth;
-  return walk;
-}
-
-}  // namespace spanprof
+}  // namespace spanprof::agent

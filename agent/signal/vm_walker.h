@@ -10,7 +10,7 @@
 #include "agent/signal/native/native_unwinder.h"
 #include "agent/signal/stack_walker.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 class VmWalker final : public StackWalker {
  public:
@@ -30,6 +30,7 @@ class VmWalker final : public StackWalker {
   }
 
   Walk WalkStack(WalkedThread thread, ucontext_t& context, std::span<Frame> frames) const override;
+  [[nodiscard]] bool can_walk_blocked() const override { return true; }
   Walk WalkBlocked(WalkedThread thread, std::span<Frame> frames) const override;
   void KeepNames(std::span<Frame> frames) const override;
 
@@ -62,17 +63,4 @@ class VmWalker final : public StackWalker {
   mutable std::atomic<bool> has_met_frozen_frames_{false};
 };
 
-// Gives the first walker's stack, then [asgct], then the second's: a check of one against the
-// other.
-class ComparingWalker final : public StackWalker {
- public:
-  ComparingWalker(const StackWalker& own, const StackWalker& asgct) : own_(own), asgct_(asgct) {}
-
-  Walk WalkStack(WalkedThread thread, ucontext_t& context, std::span<Frame> frames) const override;
-
- private:
-  const StackWalker& own_;
-  const StackWalker& asgct_;
-};
-
-}  // namespace spanprof
+}  // namespace spanprof::agent

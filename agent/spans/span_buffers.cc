@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // About 1 MB: enough that waking the writer costs little per span, and still in the CPU's cache.
@@ -87,4 +87,4 @@ void SpanBuffers::DrainAll(Visitor visit) {
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

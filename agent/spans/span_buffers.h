@@ -11,7 +11,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/os/wakeup.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Longer tags are cut. In UTF-16 units.
 inline constexpr size_t kMaxTagLength = 4000;
@@ -121,4 +121,4 @@ class SpanBuffers {
   std::atomic<uint32_t> backlog_size_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,13 +5,13 @@
 #include <new>
 #include <optional>
 
-#include "agent/losses.h"
+#include "agent/base/losses.h"
 #include "agent/signal/sample_history.h"
 #include "agent/signal/thread_table.h"
 #include "agent/spans/span_buffers.h"
 #include "common/unicode.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // One call of the Span API.
 struct SpanCall {
@@ -109,4 +109,4 @@ class SpanRecorder {
   Losses& losses_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

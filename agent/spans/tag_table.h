@@ -8,7 +8,7 @@
 
 #include "agent/os/mapped_array.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The texts of frequent tags, by id, for the life of the process. Id 0 is the null tag.
 // Any thread may define tags, and none waits. A thread may read an id that it has been handed.
@@ -39,4 +39,4 @@ class TagTable {
   std::atomic<size_t> characters_used_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

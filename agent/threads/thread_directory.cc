@@ -4,7 +4,7 @@
 
 #include "agent/os/tasks.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Reached only while the writer is stuck. By then the buffers have no room for further events.
@@ -101,4 +101,4 @@ ThreadInfo ThreadDirectory::Describe(ThreadKey key, LiveName live_java_name) {
   return entry.info;
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "absl/functional/function_ref.h"
 #include "agent/signal/thread_table.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct ThreadInfo {
   std::string os_name;
@@ -61,4 +61,4 @@ class ThreadDirectory {
   std::vector<ThreadKey> long_ended_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "agent/contain.h"
+#include "agent/base/contain.h"
 #include "agent/os/clock.h"
-#include "agent/sampling/timer_phase.h"
+#include "agent/threads/timer_phase.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
-ThreadRegistry::ThreadRegistry(SpanBuffers& spans, Losses& losses)
-    : spans_(spans), losses_(losses), random_(ReadClockNanos(CLOCK_REALTIME)) {
+ThreadRegistry::ThreadRegistry(Kernel& kernel, SpanBuffers& spans, Losses& losses)
+    : kernel_(kernel), spans_(spans), losses_(losses), random_(ReadClockNanos(CLOCK_REALTIME)) {
   pthread_key_create(&exit_key_, OnThreadExit);
 }
 
@@ -35,19 +35,19 @@ void ThreadRegistry::OnThreadExit(void* registry) {
 
 void ThreadRegistry::Rescan() {
   if (IsDueForListing()) MatchList();
-  const int64_t spare_timers = SpareTimers();
+  const int64_t spare_timers = kernel_.SpareTimers();
   const std::scoped_lock lock(mutex_);
   spare_timers_ = spare_timers;
   if (!sampling_) return;
   RenewSignal(*sampling_);
-  SettleDeafThreads(*sampling_);
+  RestartBlockedTimers(*sampling_);
 }
 
 // Listing thousands of threads takes milliseconds, so while their number is right it is done
 // seldom.
 bool ThreadRegistry::IsDueForListing() {
   constexpr size_t kThreadsForEachRescan = 200;
-  const size_t tasks = CountTasks();
+  const size_t tasks = kernel_.CountThreads();
   const std::scoped_lock lock(mutex_);
   const bool due = tasks != members_.size() || ++unlisted_rescans_ > tasks / kThreadsForEachRescan;
   if (due) unlisted_rescans_ = 0;
@@ -55,16 +55,16 @@ bool ThreadRegistry::IsDueForListing() {
 }
 
 void ThreadRegistry::MatchList() {
-  std::vector<pid_t> tids = ListTids();
+  std::vector<pid_t> tids = kernel_.ListThreads();
   std::ranges::sort(tids);
   const std::scoped_lock lock(mutex_);
   std::vector<pid_t> ended;
   for (const auto& [tid, member] : members_) {
-    if (!std::ranges::binary_search(tids, tid) && !IsTaskAlive(tid)) ended.push_back(tid);
+    if (!std::ranges::binary_search(tids, tid) && !kernel_.IsAlive(tid)) ended.push_back(tid);
   }
   for (const pid_t tid : ended) Remove(tid);
   for (const pid_t tid : tids) {
-    if (!members_.contains(tid) && IsTaskAlive(tid)) Add(tid);
+    if (!members_.contains(tid) && kernel_.IsAlive(tid)) Add(tid);
   }
 }
 
@@ -118,7 +118,7 @@ void ThreadRegistry::Remove(pid_t tid) {
 void ThreadRegistry::StartTimers(const Sampling& sampling) {
   const std::scoped_lock lock(mutex_);
   sampling_ = sampling;
-  spare_timers_ = SpareTimers();
+  spare_timers_ = kernel_.SpareTimers();
   for (auto& [tid, member] : members_) StartTimer(tid, member, sampling);
 }
 
@@ -133,19 +133,20 @@ void ThreadRegistry::StartTimer(pid_t tid, Member& member, const Sampling& sampl
   const TimerPhase phase = TimerPhase::For(offset, sampling.interval, tick_);
   member.record->first_weight = phase.first_weight;
   member.record->total_weight = 0;
-  member.cpu_time_at_start = CpuTimeOf(tid);
+  member.cpu_time_at_start = kernel_.CpuTimeOf(tid);
   if (spare_timers_ > 0) {
-    member.timer = CpuTimer::Start(tid, {.signal = sampling.signal,
-                                         .value = reinterpret_cast<uintptr_t>(member.record),
-                                         .first_expiry = phase.first_expiry,
-                                         .interval = sampling.interval});
+    member.timer = kernel_.StartTimer(tid, {.signal = sampling.signal,
+                                            .value = reinterpret_cast<uintptr_t>(member.record),
+                                            .first_expiry = phase.first_expiry,
+                                            .interval = sampling.interval});
   }
   if (member.timer) --spare_timers_;
-  if (!member.timer && IsTaskAlive(tid)) losses_.Add(Loss::kThreadsWithoutTimer);
+  if (!member.timer && kernel_.IsAlive(tid)) losses_.Add(Loss::kThreadsWithoutTimer);
 }
 
 void ThreadRegistry::StopTimer(pid_t tid, Member& member) {
   if (!member.timer || !sampling_) return;
+  kernel_.DeleteTimer(*member.timer);
   member.timer.reset();
   ++spare_timers_;
   if (const int64_t overdue = OverdueIntervals(tid, member, *sampling_); overdue > 0)
@@ -155,7 +156,8 @@ void ThreadRegistry::StopTimer(pid_t tid, Member& member) {
 int64_t ThreadRegistry::OverdueIntervals(pid_t tid, const Member& member,
                                          const Sampling& sampling) const {
   // The timer's phase has already made up for the last tick.
-  const int64_t due = (CpuTimeOf(tid) - member.cpu_time_at_start - tick_) / sampling.interval;
+  const int64_t due =
+      (kernel_.CpuTimeOf(tid) - member.cpu_time_at_start - tick_) / sampling.interval;
   return due - static_cast<int64_t>(member.record->total_weight);
 }
 
@@ -171,7 +173,7 @@ void ThreadRegistry::RenewSignal(Sampling& sampling) {
 
 // Native libraries often block all signals in their threads, whose time would otherwise appear
 // only at the end of the recording.
-void ThreadRegistry::SettleDeafThreads(const Sampling& sampling) {
+void ThreadRegistry::RestartBlockedTimers(const Sampling& sampling) {
   const int64_t tolerated = 1 + (std::chrono::milliseconds(500) / sampling.interval);
   for (auto& [tid, member] : members_) {
     if (member.timer && member.record->java_thread == 0 &&
@@ -182,4 +184,4 @@ void ThreadRegistry::SettleDeafThreads(const Sampling& sampling) {
   }
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

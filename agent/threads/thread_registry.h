@@ -10,14 +10,14 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "agent/losses.h"
-#include "agent/os/cpu_timer.h"
+#include "agent/base/losses.h"
+#include "agent/os/kernel.h"
 #include "agent/os/tasks.h"
 #include "agent/signal/thread_table.h"
 #include "agent/spans/span_buffers.h"
 #include "agent/threads/thread_directory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct JavaIdentity {
   uintptr_t java_thread;
@@ -28,10 +28,13 @@ struct JavaIdentity {
 //
 // Threads announce themselves as they start, and are then removed as they exit. Rescan() deals with
 // the rest. The JVM starts threads during safepoints, so no call into it is made under the lock.
-// There is one per process, and it is never destroyed.
+// A thread belongs to one registry, which must outlive it.
 class ThreadRegistry {
  public:
-  ThreadRegistry(SpanBuffers& spans, Losses& losses);
+  ThreadRegistry(Kernel& kernel, SpanBuffers& spans, Losses& losses);
+  ThreadRegistry(const ThreadRegistry&) = delete;
+  ThreadRegistry& operator=(const ThreadRegistry&) = delete;
+  ~ThreadRegistry() { pthread_key_delete(exit_key_); }
 
   void AddCurrentThread();
   // Adds threads that did not announce themselves, and removes those of them that have ended.
@@ -64,7 +67,7 @@ class ThreadRegistry {
  private:
   struct Member {
     ThreadRecord* record;
-    std::optional<CpuTimer> timer = std::nullopt;
+    std::optional<Kernel::TimerId> timer = std::nullopt;
     std::chrono::nanoseconds cpu_time_at_start{};
   };
 
@@ -78,16 +81,17 @@ class ThreadRegistry {
   [[nodiscard]] int64_t OverdueIntervals(pid_t tid, const Member& member,
                                          const Sampling& sampling) const;
   void RenewSignal(Sampling& sampling);
-  void SettleDeafThreads(const Sampling& sampling);
+  void RestartBlockedTimers(const Sampling& sampling);
 
   static inline constinit thread_local ThreadRecord* current_ = nullptr;
 
+  Kernel& kernel_;
   SpanBuffers& spans_;
   Losses& losses_;
   ThreadTable table_;
   ThreadDirectory directory_;
   pthread_key_t exit_key_{};
-  const std::chrono::nanoseconds tick_ = SchedulerTick();
+  const std::chrono::nanoseconds tick_ = kernel_.SchedulerTick();
 
   std::mutex mutex_;
   absl::flat_hash_map<pid_t, Member> members_;
@@ -98,4 +102,4 @@ class ThreadRegistry {
   std::mt19937_64 random_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 
 #include "agent/signal/fingerprint.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Limits the time that the application's threads spend recording their own waits, often with the
 // lock in hand, to about 0.5% of one core. Beyond that, one of each run of waits is drawn, and
@@ -87,4 +87,4 @@ class ReportBudget {
   std::array<DurationClass, 33> classes_{};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

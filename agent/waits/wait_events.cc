@@ -1,48 +1,27 @@
 #include "agent/waits/wait_events.h"
 
-#include <algorithm>
-#include <array>
-#include <cstring>
 #include <string>
 #include <thread>
-#include <utility>
 
 #include "absl/hash/hash.h"
-#include "agent/hotspot/extension_events.h"
-#include "agent/hotspot/jvmti_util.h"
-#include "agent/waits/park_hook.h"
 #include "common/status_macros.h"
 
-namespace spanprof {
-namespace {
-
-// The hooks are given no context, or are too frequent to look it up.
-std::atomic<WaitEvents*> listener;
-
-// The headers of JDKs before 21 lack this event and can_support_virtual_threads.
-constexpr int kVirtualThreadEnd = 88;
-constexpr size_t kVirtualThreadsCapability = 44;
-
-}  // namespace
+namespace spanprof::agent {
 
 absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& settings) {
-  if (jvmti_ == nullptr) RETURN_IF_ERROR(Prepare());
-  if ((settings.lock_threshold || settings.wall_interval) && locks_ == nullptr)
-    locks_ = new JavaLocks(jvmti_, env);
+  RETURN_IF_ERROR(jvm_.Connect(env, *this, settings.lock_threshold || settings.wall_interval));
+  is_connected_ = true;
   started_ = channels_.clock.Now();
   budget_.Reset(started_, channels_.clock.frequency());
   polls_ = settings.polls;
   wall_interval_ = settings.wall_interval.value_or(kOff);
   lock_threshold_ = settings.lock_threshold.value_or(kOff);
   log_.Set(&log);
-  // The end of each pair comes first, so that nothing is seen to begin and never to end.
-  SetEvents(JVMTI_ENABLE,
-            {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, JVMTI_EVENT_GARBAGE_COLLECTION_START});
+  jvm_.Set(Hook::kPauses, true, env);
   if (!settings.wall_interval && !settings.lock_threshold) return absl::OkStatus();
 
   absl::Status status;
-  SetEvents(JVMTI_ENABLE,
-            {JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, JVMTI_EVENT_MONITOR_CONTENDED_ENTER});
+  jvm_.Set(Hook::kMonitors, true, env);
   // Polling cannot see a lock wait that is shorter than its interval.
   const bool throughout = !settings.wall_interval || lock_threshold_ < wall_interval_ ||
                           channels_.open_spans.watches_all_virtual();
@@ -51,7 +30,7 @@ absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& 
   if (throughout && !SwitchMountEvents(true)) {
     status = absl::UnimplementedError("this JVM does not report the waits of virtual threads");
   }
-  if (settings.lock_threshold && !HookPark(jvmti_, env, Park)) {
+  if (settings.lock_threshold && !jvm_.Set(Hook::kPark, true, env)) {
     status =
         absl::UnimplementedError("this JVM does not report waits for java.util.concurrent locks");
   }
@@ -59,14 +38,10 @@ absl::Status WaitEvents::Start(JNIEnv* env, const WaitLog& log, const Settings& 
 }
 
 void WaitEvents::Stop(JNIEnv* env) {
-  if (jvmti_ == nullptr) return;
+  if (!is_connected_) return;
   log_.Set(nullptr);
-  SetEvents(JVMTI_DISABLE,
-            {JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH});
-  if (wall_interval_ != kOff || lock_threshold_ != kOff) {
-    SetEvents(JVMTI_DISABLE,
-              {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED});
-  }
+  jvm_.Set(Hook::kPauses, false, env);
+  if (wall_interval_ != kOff || lock_threshold_ != kOff) jvm_.Set(Hook::kMonitors, false, env);
   {
     const std::scoped_lock lock(switching_);
     switchable_ = false;
@@ -75,43 +50,8 @@ void WaitEvents::Stop(JNIEnv* env) {
   pause_start_ = 0;
   reported_lock_wait_ = false;
   wall_interval_ = kOff;
-  if (lock_threshold_.exchange(kOff) != kOff) HookPark(jvmti_, env, nullptr);
+  if (lock_threshold_.exchange(kOff) != kOff) jvm_.Set(Hook::kPark, false, env);
   while (log_.InUse()) std::this_thread::sleep_for(std::chrono::microseconds(100));
-}
-
-absl::Status WaitEvents::Prepare() {
-  ASSIGN_OR_RETURN(jvmti_, NewJvmti(vm_));
-  listener = this;
-  jvmtiCapabilities capabilities{};
-  capabilities.can_generate_garbage_collection_events = 1;
-  capabilities.can_generate_monitor_events = 1;
-  jvmti_->AddCapabilities(&capabilities);
-
-  jvmtiEventCallbacks callbacks{};
-  callbacks.GarbageCollectionStart = [](jvmtiEnv*) {
-    listener.load()->pause_start_ = listener.load()->channels_.clock.Now();
-  };
-  callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { listener.load()->OnPauseEnd(); };
-  callbacks.MonitorContendedEnter = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject) {
-    listener.load()->OnContention(env, thread);
-  };
-  callbacks.MonitorContendedEntered = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject monitor) {
-    Contain([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
-  };
-  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) = [](jvmtiEnv*, JNIEnv* env,
-                                                                 jthread thread) {
-    listener.load()->OnVirtualThreadEnd(env, thread);
-  };
-  // The callbacks are an array, in the order of their events' numbers.
-  std::array<void*, kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL + 1> all{};
-  std::memcpy(all.data(), &callbacks, std::min(sizeof(all), sizeof(callbacks)));
-  all.back() = reinterpret_cast<void*>(on_virtual_end);
-  Subscribe(jvmti_, this, all, {});
-  return absl::OkStatus();
-}
-
-void WaitEvents::SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent> events) {
-  for (const jvmtiEvent event : events) jvmti_->SetEventNotificationMode(mode, event, nullptr);
 }
 
 void WaitEvents::SetMountEvents(bool on) {
@@ -125,24 +65,7 @@ void WaitEvents::SetMountEvents(bool on) {
 bool WaitEvents::SwitchMountEvents(bool on) {
   if (on == has_mount_events()) return true;
   mount_events_since_ = on ? channels_.clock.Now() : kOff;
-  if (JdkVersion(jvmti_) < 21) return true;
-  const jvmtiEventMode mode = on ? JVMTI_ENABLE : JVMTI_DISABLE;
-  jvmtiCapabilities capabilities{};
-  reinterpret_cast<uint8_t*>(&capabilities)[kVirtualThreadsCapability / 8] =
-      1 << (kVirtualThreadsCapability % 8);
-  jvmti_->AddCapabilities(&capabilities);
-  SetEvents(mode, {static_cast<jvmtiEvent>(kVirtualThreadEnd)});
-  using Callback = void (*)(jvmtiEnv*, JNIEnv*, jthread);
-  const Callback on_mount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
-    Contain([&] { listener.load()->OnMount(env, thread); });
-  };
-  const Callback on_unmount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
-    Contain([&] { listener.load()->OnUnmount(env, thread); });
-  };
-  return SetExtensionEvent(jvmti_, "com.sun.hotspot.events.VirtualThreadMount", mode,
-                           reinterpret_cast<void*>(on_mount)) &&
-         SetExtensionEvent(jvmti_, "com.sun.hotspot.events.VirtualThreadUnmount", mode,
-                           reinterpret_cast<void*>(on_unmount));
+  return jvm_.Set(Hook::kMounts, on, nullptr);
 }
 
 void WaitEvents::OnPauseEnd() {
@@ -162,13 +85,13 @@ void WaitEvents::OnPauseEnd() {
 void WaitEvents::OnContention(JNIEnv* env, jthread thread) {
   ThreadRecord* record = channels_.threads.Current();
   if (record == nullptr || thread == nullptr) return;
-  const int64_t java_id = IdOf(env, thread);
+  const int64_t java_id = jvm_.IdOf(env, thread);
   if (java_id == record->java_id) {
     record->watch.contending_since.store(channels_.clock.Now(), std::memory_order_relaxed);
   } else if (VirtualThreadState* state = channels_.open_spans.Claim(java_id)) {
     VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
     wait.unmounted_since = 0;  // It may be from the slot's last owner.
-    wait.monitor = monitors_.EnteredBy(record->java_thread);
+    wait.monitor = jvm_.MonitorEnteredBy(*record);
     wait.contending_since = channels_.clock.Now();
   }
 }
@@ -181,7 +104,7 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
   if (start >= started_) {
     record->watch.contending_since.store(0, std::memory_order_relaxed);
   } else {
-    const int64_t java_id = IdOf(env, thread);
+    const int64_t java_id = jvm_.IdOf(env, thread);
     if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id)) {
       start = channels_.open_spans.virtuals().WaitOf(*state).contending_since.exchange(0);
       channels_.open_spans.ReleaseIfIdle(*state, java_id);
@@ -192,26 +115,15 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
     AddLockWait(env, thread, monitor, SampleKind::kMonitorEnter, start, end);
 }
 
-void WaitEvents::Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time) {
-  WaitEvents& self = *listener;
-  const uint64_t start = self.channels_.clock.Now();
-  CallOriginalPark(env, unsafe, absolute, time);
-  const uint64_t end = self.channels_.clock.Now();
-  if (!self.IsLongLockWait(start, end) || env->ExceptionCheck() == JNI_TRUE) return;
-  Contain([&] {
-    jthread thread = self.CurrentThread();
-    if (jobject lock = self.java_locks()->AwaitedBy(env, thread))
-      self.AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
-  });
-}
-
-jthread WaitEvents::CurrentThread() const {
-  jthread thread = nullptr;
-  return jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE ? thread : nullptr;
+void WaitEvents::OnParkEnd(JNIEnv* env, uint64_t start) {
+  const uint64_t end = channels_.clock.Now();
+  jthread thread = IsLongLockWait(start, end) ? jvm_.CurrentThread(env) : nullptr;
+  if (jobject lock = thread == nullptr ? nullptr : jvm_.AwaitedLock(env, thread))
+    AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
 }
 
 void WaitEvents::OnVirtualThreadEnd(JNIEnv* env, jthread thread) {
-  const int64_t java_id = IdOf(env, thread);
+  const int64_t java_id = jvm_.IdOf(env, thread);
   if (VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id))
     channels_.open_spans.Forget(*state, java_id);
 }
@@ -227,13 +139,12 @@ void WaitEvents::HaveWaitReported(int64_t java_id) {
 }
 
 void WaitEvents::OnUnmount(JNIEnv* env, jthread thread) {
-  VirtualThreadState* state = channels_.open_spans.Watched(IdOf(env, thread));
+  VirtualThreadState* state = channels_.open_spans.Watched(jvm_.IdOf(env, thread));
   if (state == nullptr) return;
   const VirtualThreadTable& table = channels_.open_spans.virtuals();
   table.WaitOf(*state).unmounted_since.store(channels_.clock.Now(), std::memory_order_release);
   // If the events go off, only this will tell that the thread has ended.
-  if (!state->has_reference.exchange(true))
-    channels_.polled_threads.Set(env, table.SlotOf(*state), thread);
+  if (!state->has_reference.exchange(true)) jvm_.Retain(env, table.SlotOf(*state), thread);
 }
 
 // The thread is still where it parked, so its stack is that of the wait.
@@ -241,7 +152,7 @@ void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
   mounts_.fetch_add(1, std::memory_order_relaxed);
   if (ThreadRecord* carrier = channels_.threads.Current())
     carrier->watch.is_carrier.store(true, std::memory_order_relaxed);
-  const int64_t java_id = IdOf(env, thread);
+  const int64_t java_id = jvm_.IdOf(env, thread);
   VirtualThreadState* state = channels_.open_spans.virtuals().Find(java_id);
   if (state == nullptr) return;
   VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
@@ -252,7 +163,7 @@ void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
   if (start < mount_events_since_) return;
 
   const uint64_t end = channels_.clock.Now();
-  if (jobject lock = IsLongLockWait(start, end) ? java_locks()->AwaitedBy(env, thread) : nullptr) {
+  if (jobject lock = IsLongLockWait(start, end) ? jvm_.AwaitedLock(env, thread) : nullptr) {
     reported_lock_wait_ = true;
     AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
   }
@@ -270,7 +181,7 @@ void WaitEvents::AddUnmountedWait(jthread thread, int64_t java_id, SampleKind ki
   const uint64_t further = (end - first) / interval;
   const uint64_t weight = budget_.Admit(end, (1 + further) * interval);
   if (weight == 0) return;
-  channels_.losses.AddLooks(Thinned::kWall, weight);
+  channels_.losses.CountThinned(Thinned::kWall, weight);
   log_.With([&](const WaitLog& log) {
     channels_.history.Note(java_id, VirtualThreadKey(java_id), first);
     log.AddWithOwnStack(*carrier, thread,
@@ -293,9 +204,9 @@ void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKi
   const ThreadRecord* record = channels_.threads.Current();
   const uint64_t weight = budget_.Admit(end, end - start);
   if (record == nullptr || weight == 0) return;
-  channels_.losses.AddLooks(Thinned::kLock, weight);
-  const std::string lock_class = java_locks()->ClassOf(env, lock);
-  const ThreadKey key = record->KeyFor(IdOf(env, thread));
+  channels_.losses.CountThinned(Thinned::kLock, weight);
+  const std::string lock_class = jvm_.ClassOf(env, lock);
+  const ThreadKey key = record->KeyFor(jvm_.IdOf(env, thread));
   log_.With([&](const WaitLog& log) {
     log.AddWithOwnStack(*record, thread,
                         {.time = start,
@@ -309,4 +220,4 @@ void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKi
   budget_.Charge(channels_.clock.Now() - end, end - start);
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,14 +8,13 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "agent/hotspot/monitors.h"
-#include "agent/recording/channels.h"
+#include "agent/channels/channels.h"
 #include "agent/signal/published.h"
-#include "agent/waits/java_locks.h"
+#include "agent/waits/jvm_hooks.h"
 #include "agent/waits/report_budget.h"
 #include "agent/waits/wait_log.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The waits that the JVM announces: collector pauses, contended locks and, with mount events, the
 // time that virtual threads spend unmounted. Each is written by the thread that waited, as the wait
@@ -24,8 +23,7 @@ namespace spanprof {
 // There is one per process, and it is never destroyed: a callback can be in flight at any moment.
 class WaitEvents {
  public:
-  WaitEvents(JavaVM* vm, jfieldID thread_id, Channels& channels, const Monitors& monitors)
-      : vm_(vm), thread_id_(thread_id), channels_(channels), monitors_(monitors) {}
+  WaitEvents(Channels& channels, JvmHooks& jvm) : channels_(channels), jvm_(jvm) {}
 
   // In ticks.
   struct Settings {
@@ -54,39 +52,32 @@ class WaitEvents {
 
   [[nodiscard]] bool IsInPause() const { return pause_start_ != 0; }
   [[nodiscard]] bool records_locks() const { return lock_threshold_ != kOff; }
-  // Null until the first start.
-  [[nodiscard]] const JavaLocks* java_locks() const { return locks_; }
-  [[nodiscard]] int64_t IdOf(JNIEnv* env, jthread thread) const {
-    return env->GetLongField(thread, thread_id_);
-  }
 
- private:
-  static constexpr uint64_t kOff = UINT64_MAX;
-
-  absl::Status Prepare();
-  bool SwitchMountEvents(bool on);
-  void SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent> events);
-
+  // The hooks call these, each on the thread that it is about.
+  void OnPauseStart() { pause_start_ = channels_.clock.Now(); }
   void OnPauseEnd();
   void OnContention(JNIEnv* env, jthread thread);
   void OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor);
-  static void Park(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time);
-  [[nodiscard]] jthread CurrentThread() const;
+  [[nodiscard]] uint64_t OnParkStart() const { return channels_.clock.Now(); }
+  void OnParkEnd(JNIEnv* env, uint64_t start);
   void OnUnmount(JNIEnv* env, jthread thread);
   void OnMount(JNIEnv* env, jthread thread);
   void OnVirtualThreadEnd(JNIEnv* env, jthread thread);
+
+ private:
+  using Hook = JvmHooks::Hook;
+  static constexpr uint64_t kOff = UINT64_MAX;
+
+  bool SwitchMountEvents(bool on);
   void AddUnmountedWait(jthread thread, int64_t java_id, SampleKind kind, uint64_t start,
                         uint64_t end);
   [[nodiscard]] bool IsLongLockWait(uint64_t start, uint64_t end) const;
   void AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKind kind, uint64_t start,
                    uint64_t end);
 
-  JavaVM* vm_;
-  jfieldID thread_id_;
   Channels& channels_;
-  const Monitors& monitors_;
-  jvmtiEnv* jvmti_ = nullptr;
-  std::atomic<const JavaLocks*> locks_{nullptr};
+  JvmHooks& jvm_;
+  bool is_connected_ = false;
   ReportBudget budget_;
 
   Published<WaitLog> log_;
@@ -104,4 +95,4 @@ class WaitEvents {
   alignas(arch::kCacheLine) std::atomic<uint32_t> mounts_{0};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,16 +8,15 @@
 
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/sample_handler.h"
-#include "agent/signal/vm_walker.h"
+#include "agent/waits/jvm_hooks.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Puts waits, locks and pauses into a recording's sample buffers. For any thread; never waits.
 class WaitLog {
  public:
-  WaitLog(const SampleTarget& target, MethodTable& names, const VmWalker* own_walker,
-          jvmtiEnv* jvmti)
-      : target_(target), names_(names), own_walker_(own_walker), jvmti_(jvmti) {}
+  WaitLog(const SampleTarget& target, MethodTable& names, const JvmHooks& jvm)
+      : target_(target), names_(names), jvm_(jvm) {}
 
   void Add(const Sample& sample, std::span<const Frame> frames = {}) const;
   // False, and no loss, if there is no room.
@@ -36,8 +35,7 @@ class WaitLog {
 
   const SampleTarget& target_;
   MethodTable& names_;
-  const VmWalker* own_walker_;
-  jvmtiEnv* jvmti_;
+  const JvmHooks& jvm_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -11,7 +11,7 @@
 #include "cli/analysis/suggestions.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/profile/loader.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "cli/render/json_writer.h"
-#include "cli/render/output.h"
+#include "cli/text/json_writer.h"
+#include "cli/text/output.h"
 #include "cli/why/shared_callees.h"
 
 namespace spanprof {

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/commands/read_job.h"
 #include "cli/export/exporters.h"
-#include "cli/render/format.h"
-#include "cli/render/messages.h"
+#include "cli/text/format.h"
+#include "cli/text/messages.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

@@ -5,7 +5,7 @@
 #include "cli/commands/callers_view.h"
 #include "cli/commands/read_job.h"
 #include "cli/render/cause_view.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 #include "cli/why/changes.h"
 #include "common/status_macros.h"
 

@@ -9,9 +9,10 @@
 #include "absl/strings/str_join.h"
 #include "cli/commands/read_job.h"
 #include "cli/profile/class_owners.h"
-#include "cli/render/format.h"
-#include "cli/render/table.h"
+#include "cli/render/amounts.h"
 #include "cli/render/tree_view.h"
+#include "cli/text/format.h"
+#include "cli/text/table.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

@@ -13,8 +13,9 @@
 #include "cli/profile/class_owners.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/profile/package_names.h"
-#include "cli/render/format.h"
-#include "cli/render/messages.h"
+#include "cli/render/amounts.h"
+#include "cli/text/format.h"
+#include "cli/text/messages.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

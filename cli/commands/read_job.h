@@ -8,8 +8,8 @@
 #include "absl/status/status.h"
 #include "cli/analysis/selection.h"
 #include "cli/commands/reading.h"
-#include "cli/render/json_writer.h"
 #include "cli/render/progress_bar.h"
+#include "cli/text/json_writer.h"
 #include "cli/why/timeline.h"
 
 namespace spanprof {

@@ -3,8 +3,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/no_match.h"
 #include "cli/commands/read_job.h"
-#include "cli/render/messages.h"
 #include "cli/report/page.h"
+#include "cli/text/messages.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

@@ -4,11 +4,12 @@
 #include "cli/analysis/span_summary.h"
 #include "cli/commands/read_job.h"
 #include "cli/profile/event_kinds.h"
-#include "cli/render/format.h"
-#include "cli/render/messages.h"
-#include "cli/render/table.h"
+#include "cli/render/amounts.h"
 #include "cli/render/trace_view.h"
 #include "cli/render/tree_view.h"
+#include "cli/text/format.h"
+#include "cli/text/messages.h"
+#include "cli/text/table.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

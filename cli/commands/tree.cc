@@ -1,8 +1,8 @@
 #include "absl/strings/str_cat.h"
 #include "cli/commands/read_job.h"
-#include "cli/render/format.h"
-#include "cli/render/messages.h"
 #include "cli/render/tree_view.h"
+#include "cli/text/format.h"
+#include "cli/text/messages.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

@@ -4,7 +4,7 @@
 
 #include "cli/commands/callers_view.h"
 #include "cli/render/cause_view.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/render/json_writer.h"
+#include "cli/text/json_writer.h"
 #include "cli/why/explain.h"
 
 namespace spanprof {

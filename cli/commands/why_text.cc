@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/commands/callers_view.h"
 #include "cli/render/cause_view.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

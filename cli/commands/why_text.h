@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands/reading.h"
-#include "cli/render/output.h"
+#include "cli/text/output.h"
 #include "cli/why/explain.h"
 
 namespace spanprof {

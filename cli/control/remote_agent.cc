@@ -10,7 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/control/agent_call.h"
 #include "cli/control/agent_options.h"
-#include "cli/render/messages.h"
+#include "cli/text/messages.h"
 #include "common/status_macros.h"
 
 namespace spanprof {

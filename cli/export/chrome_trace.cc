@@ -7,7 +7,7 @@
 #include "cli/export/exporters.h"
 #include "cli/export/flows.h"
 #include "cli/profile/parallel.h"
-#include "cli/render/json_writer.h"
+#include "cli/text/json_writer.h"
 
 namespace spanprof {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/analysis/selection.h"
-#include "cli/render/output.h"
+#include "cli/text/output.h"
 
 namespace spanprof {
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/analysis/call_tree.h"
 #include "cli/export/exporters.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 

@@ -7,7 +7,7 @@
 
 #include "cli/export/exporters.h"
 #include "cli/export/gzip.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "cli/input/unpack.h"
 #include "cli/jfr/cursor.h"
 #include "cli/jfr/event_reader.h"
+#include "cli/jfr/unpack.h"
 #include "common/status_macros.h"
 
 namespace spanprof::jfr {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "cli/render/json_writer.h"
-#include "cli/render/output.h"
+#include "cli/text/json_writer.h"
+#include "cli/text/output.h"
 #include "cli/why/named_stack.h"
 
 namespace spanprof {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "cli/render/format.h"
-#include "cli/render/table.h"
+#include "cli/text/format.h"
+#include "cli/text/table.h"
 
 namespace spanprof {
 namespace {

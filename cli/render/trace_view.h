@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/profile/profile.h"
-#include "cli/render/json_writer.h"
-#include "cli/render/output.h"
+#include "cli/text/json_writer.h"
+#include "cli/text/output.h"
 
 namespace spanprof {
 

@@ -5,8 +5,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "cli/render/format.h"
+#include "cli/render/amounts.h"
 #include "cli/render/frame_labels.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "cli/analysis/call_tree.h"
-#include "cli/render/json_writer.h"
-#include "cli/render/output.h"
+#include "cli/text/json_writer.h"
+#include "cli/text/output.h"
 
 namespace spanprof {
 

@@ -11,12 +11,12 @@
 #include "absl/strings/str_replace.h"
 #include "cli/analysis/call_tree.h"
 #include "cli/export/gzip.h"
-#include "cli/render/format.h"
 #include "cli/report/page_causes.h"
 #include "cli/report/page_data.h"
 #include "cli/report/page_heading.h"
 #include "cli/report/page_spans.h"
 #include "cli/report/page_template.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

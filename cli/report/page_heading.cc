@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "cli/render/format.h"
+#include "cli/render/amounts.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <ranges>
 
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 #include "cli/why/frame_roles.h"
 
 namespace spanprof {

@@ -7,8 +7,8 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/latency_stats.h"
-#include "cli/render/format.h"
 #include "cli/report/page_names.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 

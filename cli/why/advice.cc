@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 
 namespace spanprof {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 #include "cli/why/advice.h"
 #include "cli/why/threshold.h"
 

@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/outermost.h"
 #include "cli/profile/parallel.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 #include "cli/why/advice.h"
 #include "cli/why/comparison.h"
 #include "cli/why/open_requests.h"

@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "cli/render/format.h"
+#include "cli/text/format.h"
 #include "cli/why/advice.h"
 #include "cli/why/comparison.h"
 

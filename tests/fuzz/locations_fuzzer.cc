@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   for (const std::string_view line : absl::StrSplit(input, '\n')) {
     std::vector<std::string> fields = absl::StrSplit(line, '\t');
     fields.resize(3);
-    if (PublicLocation("jar", "", fields[0]).find('?') != std::string::npos) std::abort();
+    if (agent::PublicLocation("jar", "", fields[0]).find('?') != std::string::npos) std::abort();
     origins.AddSource(fields[0], fields[1], fields[2]);
   }
   const Ownership ownership(origins);

@@ -14,7 +14,7 @@
 #include "tests/fuzz/mutation.h"
 #include "tests/unit/agent/byte_memory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // The vDSO is a small, whole library that every process has at hand.
@@ -76,10 +76,10 @@ void FuzzName(FuzzedDataProvider& input) {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace spanprof;
+  using namespace spanprof::agent;
   FuzzedDataProvider input(data, size);
   input.PickValueInArray({FuzzLibrary, FuzzFrameInstructions, FuzzName})(input);
   return 0;

@@ -6,7 +6,7 @@
 #include "agent/options/options.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace spanprof;
+  using namespace spanprof::agent;
   const Options options = ParseOptions({reinterpret_cast<const char*>(data), size}).options;
   ExpandFilePattern(options.file, size, 0).IgnoreError();
   if (options.interval.count() <= 0 || options.max_depth == 0) std::abort();

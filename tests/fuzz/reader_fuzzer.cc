@@ -8,7 +8,7 @@
 
 #include "cli/analysis/span_summary.h"
 #include "cli/export/exporters.h"
-#include "cli/input/unpack.h"
+#include "cli/jfr/unpack.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/render/tree_view.h"
 #include "cli/why/explain.h"

@@ -12,7 +12,7 @@
 #include "tests/fuzz/mutation.h"
 #include "tests/unit/agent/made_up_jvm.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // A stack with every kind of frame, the registers at each of its calls, and the words that matter.
@@ -124,10 +124,10 @@ void FuzzWalk(FuzzedDataProvider& input) {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   FuzzedDataProvider input(data, size);
-  spanprof::FuzzWalk(input);
+  spanprof::agent::FuzzWalk(input);
   return 0;
 }

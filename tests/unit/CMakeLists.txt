@@ -8,19 +8,22 @@ include(Catch)
 add_custom_target(unit_tests)
 
 # One program for the tests in a folder.
-function(add_unit_tests folder library)
+function(add_unit_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   add_executable(${folder}_tests EXCLUDE_FROM_ALL ${sources})
-  compile_by_folder(${folder}_tests)
-  target_link_libraries(${folder}_tests PRIVATE ${library} Catch2::Catch2WithMain)
+  compile_as_one(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
   target_compile_options(${folder}_tests PRIVATE -O0)
   catch_discover_tests(${folder}_tests TEST_PREFIX ${folder}/)
   add_dependencies(unit_tests ${folder}_tests)
 endfunction()
 
-add_unit_tests(agent agent_core)
-add_unit_tests(control cli_core)
-add_unit_tests(cli cli_core)
+add_unit_tests(agent agent_recording)
+add_unit_tests(control cli_control)
+add_unit_tests(cli cli_commands)
+
+add_test(NAME "build/an include against the order of the folders is refused"
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)
 
 # Sanitizers add imports of their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")

@@ -7,7 +7,7 @@
 
 #include "agent/signal/frame.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Decoding a site takes a dozen cache misses for each method, and most samples pass through the
 // same sites. This form of the result shares one cache line with its key.
@@ -43,4 +43,4 @@ class CallSite {
   std::array<uint64_t, kMaxMethods> packed_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -4,29 +4,12 @@
 #include <cstdint>
 
 #include "agent/arch/java_frames.h"
+#include "agent/base/code_blob.h"
+#include "agent/base/memory_reader.h"
 #include "agent/signal/hotspot/compressed_stream.h"
 #include "agent/signal/hotspot/vm_layout.h"
-#include "agent/signal/memory_reader.h"
 
-namespace spanprof {
-
-enum class CodeKind : uint8_t {
-  kNone,
-  kCompiled,
-  kNativeWrapper,  // also method handle intrinsics, and the entry and yield of continuations
-  kInterpreter,
-  kAdapter,       // moves arguments, and the return address with them
-  kDispatch,      // has no frame
-  kContinuation,  // thaws frames, or stands for those that are still frozen
-  kSafepoint,     // its return address is that of a poll, not of a call
-  kRoutines,      // many stubs in one blob, most with a frame pointer
-  kStub,
-};
-
-struct CodeBlob {
-  uintptr_t address = 0;
-  CodeKind kind = CodeKind::kNone;
-};
+namespace spanprof::agent {
 
 // One method among those that are inlined at a pc.
 struct Scope {
@@ -182,4 +165,4 @@ class CodeCache {
   const VmLayout& layout_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

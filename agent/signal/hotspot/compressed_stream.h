@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
-#include "agent/signal/memory_reader.h"
+#include "agent/base/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 template <MemoryReader Memory>
 class CompressedStream {
@@ -37,4 +37,4 @@ class CompressedStream {
   uint8_t bias_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/signal/hotspot/method_reader.h"
 #include "agent/signal/native/native_unwinder.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The ways in which one walk looks at the process.
 template <MemoryReader Memory>
@@ -93,4 +93,4 @@ class FrameCheck {
   const VmView<Memory>& vm_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

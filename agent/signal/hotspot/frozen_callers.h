@@ -9,7 +9,7 @@
 
 #include "agent/signal/hotspot/frozen_walk.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The way from a carrier to its frozen frames, in a heap whose objects move only during pauses.
 // Unless they say otherwise, the numbers are offsets of fields.
@@ -124,4 +124,4 @@ class FrozenCallers {
   size_t chunk_count_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -7,7 +7,7 @@
 #include "agent/arch/java_frames.h"
 #include "agent/signal/hotspot/stack_builder.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A chunk's sp and bottom count words from the end of its fields.
 constexpr AddressRange FramesOfChunk(uintptr_t words, uint32_t sp, uint32_t bottom) {
@@ -94,4 +94,4 @@ class FrozenWalk {
   bool at_top_ = true;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -4,13 +4,13 @@
 #include <cstdint>
 
 #include "agent/arch/java_frames.h"
+#include "agent/base/memory_reader.h"
 #include "agent/signal/fingerprint.h"
 #include "agent/signal/hotspot/compressed_stream.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/vm_layout.h"
-#include "agent/signal/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The parts of one Method, all null if the pointer led to none.
 struct VmMethod {
@@ -181,4 +181,4 @@ class MethodReader {
   const VmLayout& layout_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

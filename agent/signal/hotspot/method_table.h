@@ -12,7 +12,7 @@
 #include "agent/signal/hotspot/call_site.h"
 #include "agent/signal/shared_cache.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Followed by its lines, and then by its three texts.
 struct MethodRecord {
@@ -164,4 +164,4 @@ class MethodTable {
   SharedCache<CallSite> sites_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/stack_walker.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // The result of one step of a walk. Nothing: go on.
 using WalkEnd = std::optional<StackEnd>;
@@ -115,4 +115,4 @@ class StackBuilder {
   uint32_t depth_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

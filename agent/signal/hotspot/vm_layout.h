@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct AddressRange {
   [[nodiscard]] bool Contains(uintptr_t address) const { return address - begin < end - begin; }
@@ -106,4 +106,4 @@ struct VmLayout {
   uint8_t varint_bias;         // a number: from JDK 20, no byte of a varint is 0
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -6,15 +6,15 @@
 #include <optional>
 #include <span>
 
+#include "agent/arch/caller_finder.h"
 #include "agent/arch/java_frames.h"
 #include "agent/signal/frame.h"
-#include "agent/signal/hotspot/caller_finder.h"
 #include "agent/signal/hotspot/frame_check.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/stack_builder.h"
 #include "agent/signal/stack_walker.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct WalkSettings {
   const VmLayout& layout;
@@ -257,7 +257,7 @@ class VmWalk {
   VmView<Memory> vm_;
   const arch::Registers& registers_;
   FrameCheck<Memory> check_{vm_};
-  CallerFinder<Memory> callers_{vm_, registers_};
+  arch::CallerFinder<VmView<Memory>, FrameCheck<Memory>> callers_{vm_, registers_};
   StackBuilder<Memory> stack_;
 
   FramePosition frame_;
@@ -274,4 +274,4 @@ class VmWalk {
   bool returns_to_frozen_ = false;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -10,7 +10,7 @@
 #include "agent/signal/native/dwarf_expression.h"
 #include "agent/signal/native/unwind_rule.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // What a CIE says about all the functions that share it.
 struct CfiSettings {
@@ -168,4 +168,4 @@ class CfiInterpreter {
   size_t depth_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

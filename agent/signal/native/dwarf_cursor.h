@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "agent/signal/memory_reader.h"
+#include "agent/base/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A position in a range of bytes. After a read past the end or of an unknown encoding, ok() is
 // false for good and reads give 0. Signed numbers come sign-extended in a uint64_t, so that
@@ -102,4 +102,4 @@ class DwarfCursor {
   uintptr_t end_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/signal/native/dwarf_cursor.h"
 #include "agent/signal/native/unwind_rule.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace dwarf_op {
 
 inline constexpr uint8_t kDeref = 0x06, kAnd = 0x1a, kPlus = 0x22, kPlusConstant = 0x23,
@@ -63,4 +63,4 @@ FrameValue ReduceExpression(DwarfCursor<Memory> code, uintptr_t pc) {
   return code.ok() && depth > 0 ? stack[depth - 1] : FrameValue{};
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 #include "agent/signal/native/dwarf_cursor.h"
 #include "agent/signal/native/unwind_rule.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace eh_frame {
 
 // The address of the last function entry (FDE) that starts at or before `pc`, or 0.
@@ -109,4 +109,4 @@ template <MemoryReader Memory>
           .is_signal_frame = settings.is_signal_frame};
 }
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,11 +9,11 @@
 #include <span>
 
 #include "agent/arch/dwarf_registers.h"
+#include "agent/base/memory_reader.h"
 #include "agent/os/mapped_array.h"
 #include "agent/signal/atomic_words.h"
-#include "agent/signal/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // What a handler knows of a library.
 struct LibraryCode {
@@ -92,4 +92,4 @@ class LibraryTable {
   MappedArray<Slot> slots_{2 * kCapacity};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

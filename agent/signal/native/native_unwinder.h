@@ -5,13 +5,13 @@
 #include <cstdint>
 #include <span>
 
-#include "agent/signal/memory_reader.h"
+#include "agent/base/memory_reader.h"
 #include "agent/signal/native/eh_frame.h"
 #include "agent/signal/native/library_table.h"
 #include "agent/signal/native/unwind_rule.h"
 #include "agent/signal/shared_cache.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 struct NativeStep {
   enum class Result : uint8_t {
@@ -77,4 +77,4 @@ class NativeUnwinder {
   mutable SharedCache<UnwindRule> cache_;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

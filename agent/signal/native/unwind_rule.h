@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "agent/arch/dwarf_registers.h"
-#include "agent/signal/memory_reader.h"
+#include "agent/base/memory_reader.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A value computed from a frame: `base + offset`, or with `load` the word there plus `addend`.
 struct FrameValue {
@@ -67,4 +67,4 @@ struct UnwindRule {
   uint64_t is_signal_frame = 0;  // a whole word, so that the cache copies no padding
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "agent/signal/fingerprint.h"
-#include "agent/waits/event_budget.h"
-#include "agent/waits/look_budget.h"
 #include "agent/waits/report_budget.h"
+#include "agent/wall/event_budget.h"
+#include "agent/wall/sampling_budget.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -23,7 +23,7 @@ struct Crowd {
 };
 
 // Gives the time spent for each tick.
-std::chrono::nanoseconds RunTicks(LookBudget& budget, std::vector<Crowd>& crowds, int ticks) {
+std::chrono::nanoseconds RunTicks(SamplingBudget& budget, std::vector<Crowd>& crowds, int ticks) {
   std::chrono::nanoseconds spent{};
   std::chrono::nanoseconds total{};
   for (int tick = 0; tick < ticks; ++tick) {
@@ -48,7 +48,7 @@ std::chrono::nanoseconds RunTicks(LookBudget& budget, std::vector<Crowd>& crowds
 }
 
 TEST_CASE("a few waiting threads are looked at in every tick") {
-  LookBudget budget(10ms);
+  SamplingBudget budget(10ms);
   std::vector<Crowd> crowds = {{0, 8, 25us}, {5, 30, 2us}};
   RunTicks(budget, crowds, 500);
   CHECK(crowds[0].looks == 8 * 500);
@@ -59,7 +59,7 @@ TEST_CASE("a crowd is thinned to the allowance, and its total stays right") {
   const uint64_t threads = GENERATE(100, 5000);
   const std::chrono::nanoseconds cost = GENERATE(5us, 20us, 100us);
   constexpr int kTicks = 2000;
-  LookBudget budget(10ms);
+  SamplingBudget budget(10ms);
   std::vector<Crowd> crowds = {{1, threads, cost}, {6, 3, 2us}};
   CHECK(RunTicks(budget, crowds, kTicks) < budget.allowance() * 11 / 10);
   CHECK(crowds[0].weight == Approx(threads * kTicks).epsilon(0.05));
@@ -67,7 +67,7 @@ TEST_CASE("a crowd is thinned to the allowance, and its total stays right") {
 }
 
 TEST_CASE("disturbed ticks count only for a wait that was seen before them") {
-  LookBudget budget(10ms);
+  SamplingBudget budget(10ms);
   for (int tick = 0; tick < 10; ++tick) budget.BeginTick(0, false, {});
   budget.BeginTick(1, false, {});
   budget.BeginTick(50, true, {});
@@ -77,6 +77,17 @@ TEST_CASE("disturbed ticks count only for a wait that was seen before them") {
   CHECK(budget.WeightOf(8, false) == 9);
   for (int tick = 0; tick < 52; ++tick) budget.BeginTick(0, false, {});
   CHECK(budget.WeightOf(64, false) == 64 + 51);
+}
+
+TEST_CASE("ticks that were missed at the start count once, however long the stride") {
+  const uint32_t stride = GENERATE(4, 4096);
+  SamplingBudget budget(10ms);
+  uint64_t weight = 0;
+  for (int tick = 0; tick < 800; ++tick) {
+    budget.BeginTick(tick == 5 ? 40 : 0, false, {});
+    weight += budget.WeightOf(stride, false);
+  }
+  CHECK(weight == 840 * stride);
 }
 
 TEST_CASE("threads record their own waits within a budget, and the total stays right") {
@@ -128,7 +139,7 @@ TEST_CASE("a burst of costly waits adds up, also where two kinds of them alterna
 
 TEST_CASE("the JVM's events rest for a while once they have cost too much") {
   EventBudget budget(2us);
-  EventBudget::Time now{1s};
+  std::chrono::nanoseconds now{1s};
   uint32_t events = UINT32_MAX - 1000;
   budget.Allows(now, events, 24h);
   const auto ticks_allowed = [&](uint32_t events_in_tick) {
@@ -143,4 +154,4 @@ TEST_CASE("the JVM's events rest for a while once they have cost too much") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

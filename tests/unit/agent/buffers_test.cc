@@ -6,7 +6,7 @@
 #include "agent/spans/span_recorder.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr int kProducers = 4;
@@ -149,4 +149,4 @@ TEST_CASE("threads that share a slot of the history never lose each other's samp
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <string>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // A MemoryReader to which nothing is mapped but `bytes`, at `base`.
 struct ByteMemory {
@@ -25,4 +25,4 @@ struct ByteMemory {
   mutable uint64_t faults = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/jfr/schema.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 constexpr uint64_t kPageSize = ChunkFile::kPageSize;
@@ -160,4 +160,4 @@ TEST_CASE_METHOD(Fixture, "the reserve is still there when the disk is full") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

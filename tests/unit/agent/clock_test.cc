@@ -2,7 +2,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 TEST_CASE("the counter's frequency follows NTP's correction, but not a slew") {
@@ -16,4 +16,4 @@ TEST_CASE("the counter's frequency follows NTP's correction, but not a slew") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

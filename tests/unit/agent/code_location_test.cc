@@ -2,7 +2,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 TEST_CASE("the location of a local class is its path") {
@@ -26,4 +26,4 @@ TEST_CASE("a location holds nothing of a URL that could be a secret") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "tests/unit/agent/signal_action.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // A page of 0x11, a forbidden one, and one beyond the end of a file.
@@ -90,4 +90,4 @@ TEST_CASE("the fault guard contains guarded loads, and passes on every other fau
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

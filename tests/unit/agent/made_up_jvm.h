@@ -13,7 +13,7 @@
 #include "agent/signal/hotspot/vm_layout.h"
 #include "tests/unit/agent/byte_memory.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 
 class MadeUpJvm {
  public:
@@ -276,4 +276,4 @@ class MadeUpJvm {
   uint16_t last_hash_ = 0;
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -8,7 +8,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Names a method after its number.
@@ -87,4 +87,4 @@ TEST_CASE("threads add methods while the table is renewed") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -3,7 +3,7 @@
 #include "common/unicode.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::string_view_literals;
@@ -56,4 +56,4 @@ TEST_CASE("an ended thread keeps its name for one more flush") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

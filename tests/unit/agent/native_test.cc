@@ -14,7 +14,7 @@
 #include "agent/native/native_libraries.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof::native_test {
+namespace spanprof::agent::native_test {
 
 // Sanitizers do not see these loads.
 struct OwnMemory {
@@ -69,9 +69,9 @@ TEST_CASE("native frames are unwound to the root as libc does it, and named") {
   for (int pass = 0; pass < 2; ++pass) {
     Outermost(stack);
     CHECK(stack.end == NativeStep::Result::kRoot);
-    CHECK(stack.Name(0) == "spanprof::native_test::OwnStack::Capture");
-    CHECK(stack.Name(1) == "spanprof::native_test::Realigned<int>");
-    CHECK(stack.Name(2) == "spanprof::native_test::Outermost");
+    CHECK(stack.Name(0) == "spanprof::agent::native_test::OwnStack::Capture");
+    CHECK(stack.Name(1) == "spanprof::agent::native_test::Realigned<int>");
+    CHECK(stack.Name(2) == "spanprof::agent::native_test::Outermost");
     CHECK(stack.Name(stack.functions.size() - 1) == "_start");
     REQUIRE(stack.by_libc.size() > stack.return_pcs.size());
     CHECK(std::equal(stack.return_pcs.rbegin(), stack.return_pcs.rend(), stack.by_libc.rbegin()));
@@ -143,4 +143,4 @@ TEST_CASE("function names are demangled, without signature or clone suffix") {
   CHECK(FunctionName("bad\xff") == "bad\xef\xbf\xbd");
 }
 
-}  // namespace spanprof::native_test
+}  // namespace spanprof::agent::native_test

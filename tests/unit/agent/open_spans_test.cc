@@ -8,7 +8,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 struct OpenSpansFixture {
@@ -170,4 +170,4 @@ TEST_CASE_METHOD(OpenSpansFixture, "sweeping never takes the reference of a thre
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "agent/options/file_pattern.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -138,4 +138,4 @@ TEST_CASE("a time of day means its next occurrence") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -5,7 +5,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 TEST_CASE("a million ids in a row are all remembered") {
@@ -34,4 +34,4 @@ TEST_CASE("an id is never taken for another") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -44,7 +44,7 @@ void* aligned_alloc(size_t alignment, size_t size) noexcept {
 }
 #pragma GCC visibility pop
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 // Beyond the kernel's own signal frame.
@@ -163,6 +163,6 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent
 
 #endif

@@ -2,11 +2,11 @@
 #include <random>
 #include <vector>
 
-#include "agent/sampling/timer_phase.h"
 #include "agent/signal/sample_history.h"
+#include "agent/threads/timer_phase.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -81,4 +81,4 @@ TEST_CASE("short threads get their share on average") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -11,7 +11,7 @@
 #include "agent/os/tasks.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::chrono_literals;
@@ -70,4 +70,4 @@ TEST_CASE("few files stay open, and none outlasts the view") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

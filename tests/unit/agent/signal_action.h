@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-namespace spanprof {
+namespace spanprof::agent {
 
 // Handles a signal until the end of the scope.
 class ScopedSignalAction {
@@ -24,4 +24,4 @@ class ScopedSignalAction {
   struct sigaction previous_{};
 };
 
-}  // namespace spanprof
+}  // namespace spanprof::agent

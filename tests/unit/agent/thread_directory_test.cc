@@ -2,7 +2,7 @@
 
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 TEST_CASE("ended threads do not pile up while the writer is stuck") {
@@ -25,4 +25,4 @@ TEST_CASE("ended threads do not pile up while the writer is stuck") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -9,7 +9,7 @@
 #include "tests/unit/agent/made_up_jvm.h"
 #include "tests/unit/catch.h"
 
-namespace spanprof {
+namespace spanprof::agent {
 namespace {
 
 using namespace std::string_view_literals;
@@ -485,4 +485,4 @@ TEST_CASE("a full method table ends the stack with a mark") {
 }
 
 }  // namespace
-}  // namespace spanprof
+}  // namespace spanprof::agent

@@ -16,6 +16,8 @@
 
 namespace spanprof {
 
+using agent::ByteBuffer;
+
 struct TestOperation {
   std::string tag;
   uint64_t id;

@@ -1,7 +1,8 @@
 #include "cli/analysis/filter.h"
 #include "cli/analysis/suggestions.h"
-#include "cli/render/format.h"
+#include "cli/render/amounts.h"
 #include "cli/render/frame_labels.h"
+#include "cli/text/format.h"
 #include "tests/unit/catch.h"
 
 namespace spanprof {

@@ -8,6 +8,8 @@ public final class Build {
 
   public static final Path AGENT = ROOT.resolve("lib/libspanprof.so");
   public static final Path JAR = ROOT.resolve("lib/spanprof.jar");
+  /** A copy of the agent whose samples also hold AsyncGetCallTrace's stack. */
+  public static final Path COMPARING_AGENT = ROOT.resolve("tests/agents/libcomparing_agent.so");
 
   /** The folder of this Maven project. */
   public static final Path PROJECT = Path.of(System.getProperty("basedir"));

@@ -49,7 +49,7 @@ class GvisorTest extends LiveTest {
     for (String tag : List.of("first", "second")) {
       long all = wallSamples(file, tag, "Naps");
       long own = wallSamples(file, tag, "Naps." + tag);
-      // Of the 120 that are due; system calls are dear here, so the sampler thins them.
+      // Of the 120 that are due; system calls are slow here, so the sampler thins them.
       assertTrue(all >= 40 && own >= 0.9 * all, tag + ": " + own + " of " + all);
     }
   }

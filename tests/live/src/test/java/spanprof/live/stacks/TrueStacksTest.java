@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import spanprof.live.harness.Build;
 import spanprof.live.harness.Jdk;
 import spanprof.live.harness.Jvm;
 import spanprof.live.harness.LiveTest;
@@ -59,7 +60,9 @@ class TrueStacksTest extends LiveTest {
   @ParameterizedTest(name = "{0}, {1}")
   @MethodSource("jdksAndModes")
   void everyCallIsRealAndAgreesWithTheJvm(Jdk jdk, Mode mode) throws Exception {
-    Jvm jvm = profile(jdk, "interval=1ms,walker=compare", mode.options);
+    String agent = "-agentpath:" + Build.COMPARING_AGENT + "=" + startWith("interval=1ms");
+    Jvm jvm = start(
+        jdk, Stream.concat(Stream.of(mode.options), Stream.of(agent)).toArray(String[] ::new));
     jvm.call("Chains.spin", SPIN_MILLIS);
 
     // The thread's last samples stand for time that no signal saw, and have no stack.
@@ -131,6 +134,6 @@ class TrueStacksTest extends LiveTest {
   }
 
   private static int dividerIn(List<Frame> frames) {
-    return frames.stream().map(Frame::name).toList().indexOf("[asgct]");
+    return frames.stream().map(Frame::name).toList().indexOf("[waiting_for_cpu]");
   }
 }

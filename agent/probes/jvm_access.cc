@@ -1,0 +1,100 @@
+#include "agent/probes/jvm_access.h"
+
+#include <chrono>
+#include <utility>
+
+#include "agent/hotspot/private_variables.h"
+#include "agent/hotspot/virtual_thread_list.h"
+
+namespace spanprof::agent {
+
+JvmAccess::~JvmAccess() {
+  if (env_ == nullptr) return;
+  ForgetUnused(UINT64_MAX);
+  java_threads_.Detach();
+}
+
+void JvmAccess::BeginRound() {
+  memory_ = ForeignMemory(walker_ != nullptr && walker_->faults_guarded());
+  const Clock& clock = channels_.clock;
+  if (known_.empty() || clock.Now() < next_forgetting_ || Jni() == nullptr) return;
+  const uint64_t patience = clock.ToTicks(std::chrono::seconds(30));
+  const uint64_t now = clock.Now();
+  ForgetUnused(now - std::min(now, patience));
+  next_forgetting_ = now + (patience / 4);
+}
+
+void JvmAccess::ForgetUnused(uint64_t since) {
+  absl::erase_if(known_, [&](const auto& entry) {
+    if (entry.second.last_use < since) env_->DeleteWeakGlobalRef(entry.second.thread);
+    return entry.second.last_use < since;
+  });
+}
+
+std::optional<bool> JvmAccess::IsAtSafepoint() {
+  if (events_.IsInPause()) return true;
+  static const std::atomic<int32_t>* const state =
+      FindPrivateInt(jvm_.structs, "_ZN20SafepointSynchronize6_stateE");
+  return state == nullptr ? std::nullopt : std::optional(state->load() != 0);
+}
+
+JNIEnv* JvmAccess::Jni() {
+  // Attaching fails when the heap is full, and each try can cost a full collection.
+  constexpr auto kTimeBetweenAttaches = std::chrono::seconds(30);
+  if (IsAtSafepoint().value_or(false)) return nullptr;
+  const Clock& clock = channels_.clock;
+  if (env_ == nullptr && clock.Now() >= next_attach_) {
+    next_attach_ = clock.Now() + clock.ToTicks(kTimeBetweenAttaches);
+    env_ = java_threads_.Attach("spanprof-wall").value_or(nullptr);
+  }
+  return env_;
+}
+
+SampledThread JvmAccess::On(const ThreadRecord& thread) const {
+  if (thread.watch.is_carrier.load(std::memory_order_relaxed))
+    return {.running = jvm_.running_threads.FindWith(memory_, thread), .record = &thread};
+  return {
+      .running = {.java_thread = thread.java_thread, .java_id = thread.java_id, .key = thread.key},
+      .record = &thread};
+}
+
+jthread JvmAccess::ObjectOf(const RunningThread& thread) {
+  if (!IsVirtualThread(thread.key)) return PlatformThread(thread.java_id);
+  if (const auto known = known_.find(thread.java_id); known != known_.end()) {
+    known->second.last_use = channels_.clock.Now();
+    return env_->NewLocalRef(known->second.thread);
+  }
+  const VirtualThreadTable& table = channels_.open_spans.virtuals();
+  const VirtualThreadState* state = table.Find(thread.java_id);
+  jthread found =
+      state == nullptr ? nullptr : channels_.polled_threads.Get(env_, table.SlotOf(*state));
+  return found != nullptr && jvm_.IdOf(env_, found) == thread.java_id ? found : nullptr;
+}
+
+void JvmAccess::Remember(int64_t java_id, jthread thread) {
+  if (known_.contains(java_id)) return;
+  jweak weak = env_->NewWeakGlobalRef(thread);
+  if (!ClearException(env_)) known_[java_id] = {weak, channels_.clock.Now()};
+}
+
+void JvmAccess::SearchVirtualThreads(absl::FunctionRef<void(int64_t, jthread)> visit) {
+  constexpr auto kTimeBetweenFailures = std::chrono::minutes(1);
+  if (!searches_.IsDue()) return;
+  bool whole = false;
+  searches_.Run([&] {
+    whole = ForEachVirtualThread(jvm_.jvmti, env_,
+                                 [&](jthread thread) { visit(jvm_.IdOf(env_, thread), thread); });
+  });
+  // On a full heap, each try can cost a full collection. The first is made on the off chance.
+  if (std::exchange(has_searched_, true) && !whole) searches_.Postpone(kTimeBetweenFailures);
+}
+
+const Continuations* JvmAccess::continuations() {
+  if (may_read_frozen() && !continuations_) {
+    continuations_ = Continuations::Find(env_, walker_->layout());
+    lacks_continuations_ = !continuations_;
+  }
+  return continuations_ ? &*continuations_ : nullptr;
+}
+
+}  // namespace spanprof::agent

@@ -1,0 +1,129 @@
+#include "agent/probes/jvmti_hooks.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "agent/hotspot/extension_events.h"
+#include "agent/hotspot/jvmti_util.h"
+#include "agent/probes/park_hook.h"
+#include "agent/waits/wait_events.h"
+#include "common/status_macros.h"
+
+namespace spanprof::agent {
+namespace {
+
+// The hooks are given no context, or are too frequent to look it up.
+std::atomic<WaitEvents*> listener;
+
+// The headers of JDKs before 21 lack this event and can_support_virtual_threads.
+constexpr int kVirtualThreadEnd = 88;
+constexpr size_t kVirtualThreadsCapability = 44;
+
+void TimedPark(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time) {
+  WaitEvents& events = *listener;
+  const uint64_t start = events.OnParkStart();
+  CallOriginalPark(env, unsafe, absolute, time);
+  Contain([&] { events.OnParkEnd(env, start); });
+}
+
+}  // namespace
+
+absl::Status JvmtiHooks::Connect(JNIEnv* env, WaitEvents& events, bool locks) {
+  listener = &events;
+  if (jvmti_ == nullptr) RETURN_IF_ERROR(Listen());
+  if (locks && locks_ == nullptr) locks_ = new JavaLocks(jvmti_, env);
+  return absl::OkStatus();
+}
+
+// The end of each pair comes on first, so that nothing is seen to begin and never to end.
+bool JvmtiHooks::Set(Hook hook, bool on, JNIEnv* env) {
+  const jvmtiEventMode mode = on ? JVMTI_ENABLE : JVMTI_DISABLE;
+  const auto set_pair = [&](jvmtiEvent start, jvmtiEvent end) {
+    SetEvents(mode, {on ? end : start, on ? start : end});
+    return true;
+  };
+  switch (hook) {
+    case Hook::kPauses:
+      return set_pair(JVMTI_EVENT_GARBAGE_COLLECTION_START, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+    case Hook::kMonitors:
+      return set_pair(JVMTI_EVENT_MONITOR_CONTENDED_ENTER, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED);
+    case Hook::kMounts:
+      return jvm_.jdk_version < 21 || SetMountEvents(mode);
+    case Hook::kPark:
+      return HookPark(jvmti_, env, on ? TimedPark : nullptr);
+  }
+  return false;
+}
+
+absl::Status JvmtiHooks::Listen() {
+  ASSIGN_OR_RETURN(jvmti_, NewJvmti(jvm_.vm));
+  jvmtiCapabilities capabilities{};
+  capabilities.can_generate_garbage_collection_events = 1;
+  capabilities.can_generate_monitor_events = 1;
+  jvmti_->AddCapabilities(&capabilities);
+
+  jvmtiEventCallbacks callbacks{};
+  callbacks.GarbageCollectionStart = [](jvmtiEnv*) { listener.load()->OnPauseStart(); };
+  callbacks.GarbageCollectionFinish = [](jvmtiEnv*) { listener.load()->OnPauseEnd(); };
+  callbacks.MonitorContendedEnter = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject) {
+    listener.load()->OnContention(env, thread);
+  };
+  callbacks.MonitorContendedEntered = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject monitor) {
+    Contain([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
+  };
+  void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) = [](jvmtiEnv*, JNIEnv* env,
+                                                                 jthread thread) {
+    listener.load()->OnVirtualThreadEnd(env, thread);
+  };
+  // The callbacks are an array, in the order of their events' numbers.
+  std::array<void*, kVirtualThreadEnd - JVMTI_MIN_EVENT_TYPE_VAL + 1> all{};
+  std::memcpy(all.data(), &callbacks, std::min(sizeof(all), sizeof(callbacks)));
+  all.back() = reinterpret_cast<void*>(on_virtual_end);
+  Subscribe(jvmti_, this, all, {});
+  return absl::OkStatus();
+}
+
+void JvmtiHooks::SetEvents(jvmtiEventMode mode, std::initializer_list<jvmtiEvent> events) {
+  for (const jvmtiEvent event : events) jvmti_->SetEventNotificationMode(mode, event, nullptr);
+}
+
+bool JvmtiHooks::SetMountEvents(jvmtiEventMode mode) {
+  jvmtiCapabilities capabilities{};
+  reinterpret_cast<uint8_t*>(&capabilities)[kVirtualThreadsCapability / 8] =
+      1 << (kVirtualThreadsCapability % 8);
+  jvmti_->AddCapabilities(&capabilities);
+  SetEvents(mode, {static_cast<jvmtiEvent>(kVirtualThreadEnd)});
+  using Callback = void (*)(jvmtiEnv*, JNIEnv*, jthread);
+  const Callback on_mount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
+    Contain([&] { listener.load()->OnMount(env, thread); });
+  };
+  const Callback on_unmount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
+    Contain([&] { listener.load()->OnUnmount(env, thread); });
+  };
+  return SetExtensionEvent(jvmti_, "com.sun.hotspot.events.VirtualThreadMount", mode,
+                           reinterpret_cast<void*>(on_mount)) &&
+         SetExtensionEvent(jvmti_, "com.sun.hotspot.events.VirtualThreadUnmount", mode,
+                           reinterpret_cast<void*>(on_unmount));
+}
+
+jthread JvmtiHooks::CurrentThread(JNIEnv* env) const {
+  jthread thread = nullptr;
+  if (env->ExceptionCheck() == JNI_TRUE) return nullptr;
+  return jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE ? thread : nullptr;
+}
+
+// This needs no safepoint for the calling thread. Null
+// would mean that thread too, but JDK 21 then holds up every mount and unmount, and can deadlock.
+Walk JvmtiHooks::WalkSelf(jthread self, std::span<Frame> frames) const {
+  jint count = 0;
+  jvm_.jvmti->GetStackTrace(self, 0, static_cast<jint>(frames.size()),
+                            reinterpret_cast<jvmtiFrameInfo*>(frames.data()), &count);
+  if (count == 0) {
+    frames[0] = MarkerFrame(Marker::kNoJavaFrame);
+    return {.depth = 1};
+  }
+  return AdoptJvmFrames<jvmtiFrameInfo>(frames, count);
+}
+
+}  // namespace spanprof::agent

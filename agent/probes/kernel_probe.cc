@@ -1,0 +1,121 @@
+#include "agent/probes/kernel_probe.h"
+
+#include <sched.h>
+
+#include <thread>
+
+#include "agent/os/kernel.h"
+
+namespace spanprof::agent {
+namespace {
+
+bool IsCompiled(const Frame& frame) {
+  using enum FrameKind;
+  return frame.kind == kC1 || frame.kind == kC2 || frame.kind == kInlined;
+}
+
+// Other JDKs have the waiter for a class's initializer call Object.wait.
+bool WaitsForClassesInJvm(int jdk) { return jdk >= 19 && jdk <= 22; }
+
+}  // namespace
+
+KernelProbe::KernelProbe(JvmAccess& access, const JvmFacts& jvm, Kernel& kernel,
+                         const SampleTarget& target, uint32_t max_depth)
+    : access_(access),
+      monitors_(jvm.monitors),
+      kernel_(kernel),
+      target_(target),
+      waits_for_classes_in_jvm_(WaitsForClassesInJvm(jvm.jdk_version)),
+      room_(max_depth + 1) {}
+
+std::optional<ObservedWait> KernelProbe::Observe(const SampledThread& sampled,
+                                                 std::chrono::nanoseconds cpu_time) {
+  const RunningThread& running = sampled.running;
+  const pid_t tid = sampled.record->tid;
+  const uint64_t time = target_.clock.Now();
+  const bool exact = kernel_.CpuClocksAreExact();
+  if (kernel_.CpuTimeOf(tid) != cpu_time || (exact && cpu_time.count() == 0)) return std::nullopt;
+  const JvmWait wait = monitors_.WaitOf(access_.memory(), running.java_thread);
+  // A CPU is of no use to one that spins for a monitor, or was woken to find it taken again.
+  const bool is_locked_out = monitors_.OwnerOf(access_.memory(), wait.entering) != 0;
+  TaskState task = is_locked_out ? TaskState{} : scheduler_.StateOf(tid);
+  // gVisor counts a wait for a CPU as CPU time, so the timer samples that too.
+  if (!exact && task.wanted_cpu) return std::nullopt;
+  // Java code makes no system calls, so what else stops it is likely a fault.
+  const bool may_fault = !is_locked_out && !task.wanted_cpu && !wait.in_jvm &&
+                         (task.uninterruptible || !wait.in_native);
+  const std::optional<FaultSite> fault = may_fault ? FindFault(tid) : std::nullopt;
+  // Its page may just have come.
+  if (may_fault && !fault) task = scheduler_.StateOf(tid);
+
+  Walk walk = WalkFrom(sampled, fault);
+  SampleKind kind = SampleKind::kSleeping;
+  if (task.wanted_cpu) {
+    kind = SampleKind::kWaitingForCpu;
+    // It was preempted in Java code, where only its registers would tell more.
+    if (walk.depth == 1 && room_[0].kind <= FrameKind::kEnd) {
+      room_[0] = MarkerFrame(Marker::kWaitingForCpu);
+      walk = {.depth = 1};
+    }
+  } else if (fault) {
+    kind = SampleKind::kPageFault;
+  } else if (wait.entering != 0) {
+    kind = SampleKind::kBlocked;
+  } else if (walk.depth != 0 && IsStoppedByJvm(wait, room_[0])) {
+    kind = SampleKind::kStopped;
+  }
+
+  if (task.wanted_cpu == sched_getcpu()) {
+    suspects_.push_back({running, tid, time, cpu_time, scheduler_.TimeQueued(tid)});
+  } else if (running.java_thread != 0) {
+    // Before the last check, so that the thread cannot end its span without seeing this.
+    target_.history.Note(running.java_id, running.key, time);
+  }
+  if (kernel_.CpuTimeOf(tid) != cpu_time || access_.On(*sampled.record).running.key != running.key)
+    return std::nullopt;
+  if (!exact && scheduler_.StateOf(tid).wanted_cpu) return std::nullopt;
+  return ObservedWait{time, kind, walk, std::span(room_).first(walk.depth)};
+}
+
+Walk KernelProbe::WalkFrom(const SampledThread& sampled, const std::optional<FaultSite>& fault) {
+  WaitWatch& watch = sampled.record->watch;
+  const WalkedThread thread{watch.Pin() ? sampled.running.java_thread : 0,
+                            IsVirtualThread(sampled.running.key)};
+  const VmWalker* own = access_.walker();
+  const Walk walk = fault && own != nullptr && thread.java_thread != 0
+                        ? own->WalkFaulted(thread, fault->pc, fault->sp, room_)
+                        : target_.walker.WalkBlocked(thread, room_);
+  watch.Unpin();
+  return walk;
+}
+
+bool KernelProbe::IsStoppedByJvm(const JvmWait& wait, const Frame& innermost) {
+  if (!wait.in_jvm || wait.waiting_on != 0 || innermost.kind < FrameKind::kInterpreted)
+    return false;
+  const bool may_be_safepoint = access_.IsAtSafepoint().value_or(true);
+  // A few native methods wait in the JVM without saying so.
+  if (!wait.by_choice) return innermost.kind != FrameKind::kJavaNative || may_be_safepoint;
+  // Sleeps and parks go through a native method, and the interpreter often waits for a class.
+  // That leaves compiled code which waits for memory.
+  return IsCompiled(innermost) && (may_be_safepoint || !waits_for_classes_in_jvm_);
+}
+
+// Stepping aside for a moment tells the displaced thread from those that really wait: it runs at
+// once, having waited no longer than this one was busy.
+std::vector<ThreadKey> KernelProbe::TakeDisplaced(std::chrono::nanoseconds busy_time) {
+  constexpr auto kTimeToResume = std::chrono::microseconds(200);
+  std::vector<ThreadKey> displaced;
+  if (!suspects_.empty()) std::this_thread::sleep_for(kTimeToResume);
+  for (const Suspect& one : suspects_) {
+    if (kernel_.CpuTimeOf(one.tid) != one.cpu_time &&
+        scheduler_.TimeQueued(one.tid) - one.time_queued <= busy_time + kTimeToResume) {
+      displaced.push_back(one.running.key);
+    } else if (one.running.java_thread != 0) {
+      target_.history.Note(one.running.java_id, one.running.key, one.time);
+    }
+  }
+  suspects_.clear();
+  return displaced;
+}
+
+}  // namespace spanprof::agent

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "agent/os/scheduler_view.h"
+#include "agent/probes/jvm_access.h"
+#include "agent/signal/sample_handler.h"
+#include "agent/wall/thread_inspector.h"
+
+namespace spanprof::agent {
+
+// Observes a thread that the kernel knows, from outside.
+//
+// It sends no signal, which would cut a blocking call short. A thread that is off the CPU has a
+// stack that holds still, and its CPU clock shows whether it really stayed off during the walk.
+// Belongs to the wall sampler's thread.
+class KernelProbe {
+ public:
+  KernelProbe(JvmAccess& access, const JvmFacts& jvm, Kernel& kernel, const SampleTarget& target,
+              uint32_t max_depth);
+
+  // See ThreadInspector.
+  std::optional<ObservedWait> Observe(const SampledThread& sampled,
+                                      std::chrono::nanoseconds cpu_time);
+  std::vector<ThreadKey> TakeDisplaced(std::chrono::nanoseconds busy_time);
+
+ private:
+  struct Suspect {
+    RunningThread running;
+    pid_t tid;
+    uint64_t time;
+    std::chrono::nanoseconds cpu_time;
+    std::chrono::nanoseconds time_queued;
+  };
+
+  Walk WalkFrom(const SampledThread& sampled, const std::optional<FaultSite>& fault);
+  bool IsStoppedByJvm(const JvmWait& wait, const Frame& innermost);
+
+  JvmAccess& access_;
+  const Monitors& monitors_;
+  Kernel& kernel_;
+  const SampleTarget& target_;
+  const bool waits_for_classes_in_jvm_;
+  SchedulerView scheduler_;
+  std::vector<Frame> room_;
+  std::vector<Suspect> suspects_;
+};
+
+}  // namespace spanprof::agent

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "agent/hotspot/frozen_monitors.h"
+#include "agent/hotspot/thread_states.h"
+#include "agent/probes/java_locks.h"
+#include "agent/probes/jvm_access.h"
+#include "agent/signal/sample_handler.h"
+
+namespace spanprof::agent {
+
+// Finds the lock that a waiting thread wants, and who holds it at this moment.
+// Belongs to the wall sampler's thread.
+class LockFinder {
+ public:
+  LockFinder(JvmAccess& access, const JvmFacts& jvm, const SampleTarget& target,
+             const JavaLocks* locks)
+      : access_(access), jvm_(jvm), target_(target), locks_(locks) {}
+
+  void BeginRound() { by_owner_.clear(); }
+
+  // See ThreadInspector.
+  std::optional<AwaitedLock> AwaitedBy(const SampledThread& waiter);
+  std::optional<std::vector<int64_t>> FindUnmountedWaiters(size_t most);
+
+ private:
+  std::optional<AwaitedLock> OfUnmounted(const SampledThread& waiter);
+  std::optional<AwaitedLock> ParkedFor(JNIEnv* env, jthread waiter);
+  AwaitedLock Monitor(uintptr_t monitor);
+  SampledThread OwnerWithId(int64_t java_id);
+  std::optional<SampledThread> FindUnmountedOwner(uintptr_t monitor);
+  const FrozenMonitors& frozen_monitors();
+  std::optional<SampledThread> FindOwner(uintptr_t monitor, uintptr_t owner);
+  SampledThread WithId(int64_t java_id);
+  [[nodiscard]] SampledThread RunningOn(const ThreadRecord& thread) const;
+
+  JvmAccess& access_;
+  const JvmFacts& jvm_;
+  const SampleTarget& target_;
+  const JavaLocks* locks_;  // may be null
+  ThreadStates states_;
+  std::optional<FrozenMonitors> frozen_monitors_;
+  absl::flat_hash_map<uintptr_t, int64_t> last_unmounted_owners_;  // by monitor
+  // By monitor where the owner is anonymous.
+  absl::flat_hash_map<uintptr_t, std::optional<SampledThread>> by_owner_;
+};
+
+}  // namespace spanprof::agent

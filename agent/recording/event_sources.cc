@@ -1,0 +1,63 @@
+#include "agent/recording/event_sources.h"
+
+#include "agent/probes/hotspot_inspector.h"
+#include "agent/probes/open_span_reports.h"
+#include "agent/sampling/cpu_sampler.h"
+#include "agent/waits/wait_capture.h"
+#include "agent/wall/wall_sampler.h"
+
+namespace spanprof::agent {
+
+EventSources::EventSources(const Options& options, int signal, Connection& connection, JNIEnv* env,
+                           StackCapture& stacks, SampleBuffers& buffers, Writer& writer,
+                           const Log& log)
+    : connection_(connection),
+      env_(env),
+      writer_(writer),
+      target_{.clock = connection.channels.clock,
+              .threads = connection.channels.threads.table(),
+              .running = connection.jvm.running_threads,
+              .walker = stacks.walker(),
+              .buffers = buffers,
+              .history = connection.channels.history,
+              .losses = connection.channels.losses,
+              .open_spans = connection.channels.open_spans},
+      wait_log_(target_, stacks.methods(), connection.hooks) {
+  Channels& channels = connection.channels;
+  channels.open_spans.Reset(options.wall_all_threads, channels.clock.Now());
+  // The running part of a wall-clock profile comes from the CPU timers too.
+  if (options.cpu || options.wall)
+    Start<CpuSampler>(target_, channels.threads, signal, options.interval);
+  Start<WaitCapture>(connection.wait_events, env, wait_log_, options, log);
+  if (options.wall) {
+    Start<WallSampler>(
+        std::make_unique<HotspotInspector>(connection.jvm, channels, connection.java_threads,
+                                           connection.wait_events, connection.hooks.java_locks(),
+                                           stacks.own_walker(), target_, options.max_depth),
+        connection.kernel, connection.wait_events, wait_log_, options);
+  }
+  Start<OpenSpanReports>(connection.jvm, channels, env,
+                         [&writer](const Sample& span) { writer.AddSample(span); });
+  connection.api_classes.SetGate(env,
+                                 options.wall || options.lock ? Gate::kWatching : Gate::kRecording);
+}
+
+EventSources::~EventSources() {
+  connection_.api_classes.SetGate(env_, Gate::kClosed);
+  while (!sources_.empty()) sources_.pop_back();
+  connection_.channels.polled_threads.DropAll(env_);
+}
+
+void EventSources::Poll() {
+  for (const auto& source : sources_) source->Poll();
+}
+
+void EventSources::ReportUnfinished() {
+  for (const auto& source : sources_) source->ReportUnfinished([&] { writer_.Drain(); });
+}
+
+void EventSources::RepeatReports() {
+  for (const auto& source : sources_) source->RepeatReports();
+}
+
+}  // namespace spanprof::agent

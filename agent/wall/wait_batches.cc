@@ -1,0 +1,73 @@
+#include "agent/wall/wait_batches.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace spanprof::agent {
+
+void WaitBatches::Begin(WaitBatch& batch, const SampledThread& sampled, const ObservedWait& seen,
+                        uint64_t proof) const {
+  Write(batch);
+  batch.sample = {.time = seen.time,
+                  .thread = sampled.running.key,
+                  .weight = 0,
+                  .walk = seen.walk,
+                  .kind = seen.kind};
+  batch.frames.assign(seen.stack.begin(), seen.stack.end());
+  batch.proof = proof;
+  batch.record = sampled.record;
+}
+
+void WaitBatches::Extend(WaitBatch& batch, uint64_t time, uint64_t weight) {
+  if (batch.sample.weight == 0) batch.sample.time = time;
+  batch.sample.extent = time - batch.sample.time;
+  batch.sample.weight += weight;
+}
+
+void WaitBatches::Write(WaitBatch& batch) const {
+  if (batch.sample.weight != 0) log_.Add(batch.sample, batch.frames);
+  batch.Empty();
+}
+
+bool WaitBatches::TryWrite(WaitBatch& batch) const {
+  if (batch.sample.weight != 0 && !log_.TryAdd(batch.sample, batch.frames)) return false;
+  batch.Empty();
+  return true;
+}
+
+void WaitBatches::Remove(ThreadKey thread) {
+  if (auto node = batches_.extract(thread)) Write(node.mapped());
+}
+
+void WaitBatches::Tend(uint64_t tick) {
+  using namespace std::chrono_literals;
+  const Clock& clock = log_.target().clock;
+  const uint64_t now = clock.Now();
+  // The ids in a stack last only until the table of names is renewed again.
+  const uint64_t epoch = log_.names_epoch();
+  const bool renewed = std::exchange(names_epoch_, epoch) != epoch;
+  if (now < next_tending_ && !renewed) return;
+  next_tending_ = now + clock.ToTicks(100ms);
+  // Thousands of threads that only wait should not fill the disk.
+  const uint64_t longest =
+      clock.ToTicks(std::clamp<std::chrono::nanoseconds>(batches_.size() * 2ms, 500ms, 10s));
+  for (auto next = batches_.begin(); next != batches_.end();) {
+    const auto entry = next++;
+    auto& [thread, batch] = *entry;
+    // The name of a thread that has ended is not kept for long.
+    const bool gone = !IsVirtualThread(thread) && batch.record != nullptr &&
+                      (batch.record->tid == 0 || batch.record->key != thread);
+    if (renewed || gone || tick > batch.last_tick + (uint64_t{4} * batch.stride)) {
+      Write(batch);
+      batches_.erase(entry);
+    } else if (now > batch.sample.time + longest && batch.sample.weight != 0) {
+      TryWrite(batch);
+    }
+  }
+}
+
+bool WaitBatches::Flush() {
+  return std::ranges::all_of(batches_, [this](auto& entry) { return TryWrite(entry.second); });
+}
+
+}  // namespace spanprof::agent

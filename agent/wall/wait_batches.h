@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "agent/waits/wait_log.h"
+#include "agent/wall/thread_inspector.h"
+
+namespace spanprof::agent {
+
+// The samples in a row at which a thread was found in the same wait. They become one event.
+struct WaitBatch {
+  void Empty() { sample.weight = sample.extent = holder = 0; }
+
+  Sample sample{};
+  std::vector<Frame> frames;  // empty unless `proof` vouches for them
+  // While this stands, no span of the thread has begun or ended: its CPU clock or, if it is
+  // unmounted, its last boundary.
+  uint64_t proof = 0;
+  const ThreadRecord* record = nullptr;
+  ThreadKey holder = 0;  // as noted for the samples that are yet to be written
+  uint64_t last_round = 0;
+  uint64_t last_tick = 0;
+  uint32_t stride = 1;
+};
+
+// Keeps the batches until their waits are over, or have grown long: a wait should reach the file
+// while it lasts. Belongs to the wall sampler's thread.
+class WaitBatches {
+ public:
+  explicit WaitBatches(const WaitLog& log) : log_(log) {}
+
+  // Stays in place until it is removed.
+  WaitBatch& Of(ThreadKey thread) { return batches_[thread]; }
+
+  void Begin(WaitBatch& batch, const SampledThread& sampled, const ObservedWait& seen,
+             uint64_t proof) const;
+  static void Extend(WaitBatch& batch, uint64_t time, uint64_t weight);
+  // The batch goes on, empty.
+  void Write(WaitBatch& batch) const;
+  void Remove(ThreadKey thread);
+
+  // Call it at each tick, before any sample.
+  void Tend(uint64_t tick);
+  // False if the buffers have no room for all, and it should be called again.
+  bool Flush();
+
+ private:
+  // Keeps its samples if the buffers have no room.
+  bool TryWrite(WaitBatch& batch) const;
+
+  const WaitLog& log_;
+  absl::node_hash_map<ThreadKey, WaitBatch> batches_;
+  uint64_t next_tending_ = 0;
+  uint64_t names_epoch_ = 0;
+};
+
+}  // namespace spanprof::agent

@@ -1,0 +1,279 @@
+#include "agent/writer/writer.h"
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "agent/options/file_pattern.h"
+#include "common/status_macros.h"
+
+namespace spanprof::agent {
+namespace {
+
+// Small enough to stay in the CPU's cache between encoding and writing.
+constexpr uint64_t kBatchSize = 256 << 10;
+constexpr uint64_t kMaxEventsAtOnce = 10'000;
+
+std::vector<Setting> DescribeSettings(const Options& options, const Clock& clock) {
+  std::vector<Setting> settings = {
+      {jfr::kActiveRecording, "version", SPANPROF_VERSION},
+      {jfr::kActiveRecording, "event",
+       options.cpu    ? "cpu"
+       : options.wall ? "wall"
+                      : "lock"},
+      {jfr::kActiveRecording, "clock",
+       clock.source() == ClockSource::kCounter ? "tsc" : "monotonic"},
+      {jfr::kActiveRecording, "jstackdepth", absl::StrCat(options.max_depth)},
+      {jfr::kSpan, "enabled", "true"},
+      {jfr::kGcPause, "enabled", "true"},
+  };
+  // In the spellings of async-profiler and of the JDK.
+  const auto add = [&](jfr::TypeId event, const char* peer_name, const char* jdk_name,
+                       std::chrono::nanoseconds time) {
+    settings.push_back({event, "enabled", "true"});
+    settings.push_back({event, peer_name, absl::StrCat(time.count())});
+    settings.push_back({event, jdk_name, absl::StrCat(time.count(), " ns")});
+  };
+  if (options.cpu && options.cpu_time_events)
+    add(jfr::kCpuTimeSample, "interval", "throttle", options.interval);
+  if (options.cpu && !options.cpu_time_events)
+    add(jfr::kExecutionSample, "interval", "period", options.interval);
+  if (options.wall) add(jfr::kWallClockSample, "wall", "period", *options.wall);
+  if (options.lock) {
+    for (const jfr::TypeId event : {jfr::kMonitorEnter, jfr::kThreadPark})
+      add(event, "lock", "threshold", *options.lock);
+  }
+  return settings;
+}
+
+SampleSettings SampleSettingsOf(const Options& options, const Clock& clock) {
+  using enum SampleSettings::CpuForm;
+  const auto form = options.cpu_time_events ? kCpuTimeSample : kExecutionSample;
+  return {.cpu_form = options.cpu ? form : kNone,
+          .cpu_interval = clock.ToTicks(options.interval),
+          .wall_interval = options.wall ? clock.ToTicks(*options.wall) : 0};
+}
+
+}  // namespace
+
+Writer::Writer(const Options& options, Channels& channels, SampleBuffers& samples,
+               SymbolSource& symbols, const JvmInfo& jvm, DiskWatch& disk, const Log& log)
+    : options_(options),
+      channels_(channels),
+      samples_(samples),
+      disk_(disk),
+      log_(log),
+      info_{.machine = ReadMachineInfo(),
+            .jvm = jvm,
+            .settings = DescribeSettings(options, channels.clock),
+            .destination = "",
+            .recording_start_millis = ReadClockNanos(CLOCK_REALTIME) / 1'000'000},
+      encoder_(SampleSettingsOf(options, channels.clock), options.memory_limit / 8, symbols,
+               channels.tags, channels.pool_ids),
+      code_sources_(symbols),
+      files_(options.file, channels.clock, log),
+      start_ticks_(channels.clock.Now()) {}
+
+absl::Status Writer::OpenFirstFile() {
+  ASSIGN_OR_RETURN(progress_.path, ExpandFilePattern(options_.file, 0, std::time(nullptr)));
+  absl::Status status = OpenFile(0);
+  if (!IsTransient(status)) return status;
+  Report(status).IgnoreError();
+  return absl::OkStatus();
+}
+
+void Writer::OpenNextFile() {
+  code_sources_.Complete();
+  Commit();
+  Report(OpenFile(file_number_ + 1)).IgnoreError();
+}
+
+absl::Status Writer::OpenFile(uint64_t number) {
+  auto file = disk_.During([&] { return files_.Create(number); });
+  if (!file.ok()) return why_no_file_ = file.status();
+  if (file_ != nullptr) {
+    // If that fails, the file keeps a pad, which readers skip.
+    disk_.During([&] { std::exchange(file_, nullptr)->Close().IgnoreError(); });
+  }
+  file_ = *std::move(file);
+  if (std::exchange(file_number_, number) != number) progress_ = {};
+  progress_.earlier_files = number;
+  reserve_used_ = false;
+  info_.destination = progress_.path = file_->output()->path();
+  BeginChunk();
+  return absl::OkStatus();
+}
+
+// Lets go of a file that is gone, which also frees its space.
+absl::Status Writer::CheckFile() {
+  if (file_ == nullptr) return why_no_file_;
+  return disk_.During([&] {
+    absl::Status status = file_->CheckIntact();
+    if (status.ok()) return status;
+    file_ = nullptr;
+    progress_.samples = progress_.spans = 0;
+    return why_no_file_ = status;
+  });
+}
+
+template <typename Function>
+absl::Status Writer::WithFile(const Function& use) {
+  const absl::Status status = CheckFile();
+  return Report(status.ok() ? disk_.During(use) : status);
+}
+
+absl::Status Writer::Report(absl::Status status) {
+  if (!status.ok()) disk_.Report(status.message());
+  return status;
+}
+
+void Writer::Drain() {
+  DrainSamples();
+  channels_.spans.DrainFullBlocks([this](auto records) { AddSpans(records); });
+}
+
+void Writer::Flush() {
+  if (!CheckFile().ok()) {
+    Commit();  // which counts the batch as lost
+    OpenFile(file_number_).IgnoreError();
+  }
+  channels_.spans.DrainAll([this](auto records) { AddSpans(records); });
+  DrainSamples();
+  for (const Thinned source : {Thinned::kWall, Thinned::kLock}) {
+    if (const std::optional<ThinnedCounts> counts = channels_.losses.TakeThinned(source))
+      encoder_.AddThinning(source, *counts, channels_.clock.Now());
+  }
+  CollectLosses();
+  Commit();
+  RotateIfDue();
+  channels_.threads.directory().Expire();
+}
+
+void Writer::DrainSamples() {
+  samples_.Drain(
+      [this](const Sample& sample, std::span<const Frame> frames) { AddSample(sample, frames); });
+}
+
+void Writer::AddSample(const Sample& sample, std::span<const Frame> frames) {
+  using enum SampleKind;
+  // These can stand for any number of events, which must not all go into one batch.
+  const bool repeats = sample.kind == kCpu || sample.kind == kMonitorEnter || sample.kind == kPark;
+  Sample part = sample;
+  for (uint64_t left = sample.weight; left > 0; left -= part.weight) {
+    part.weight = repeats ? std::min(left, kMaxEventsAtOnce) : left;
+    encoder_.AddSample(part, frames);
+    CommitIfLarge();
+  }
+}
+
+void Writer::AddSpans(std::span<const SpanRecord> records) {
+  // The CPU may read the counter ahead of the records, so "now" gets a second of slack.
+  const uint64_t latest = channels_.clock.Now() + channels_.clock.frequency();
+  if (const uint64_t outside = encoder_.AddSpans(records, start_ticks_, latest)) {
+    channels_.losses.Add(Loss::kSpansOutsideRecording, outside);
+  }
+  CommitIfLarge();
+}
+
+void Writer::CollectLosses() {
+  for (size_t index = 0; index < kLossDescriptions.size(); ++index) {
+    const uint64_t count = channels_.losses.Take(static_cast<Loss>(index));
+    if (count == 0) continue;
+    unwritten_losses_[index] += count;
+    progress_.dropped += count;
+    // Buffers that overflow behind a stalled disk are no news, and a higher memlimit is no cure.
+    const LossDescription& loss = kLossDescriptions[index];
+    const bool explained = loss.kind.ends_with("buffer_full") && disk_.InTrouble();
+    if (loss.warn && !explained && !warned_of_loss_[index]) {
+      warned_of_loss_.set(index);
+      log_.Warning(absl::StrCat(count, " ", loss.explanation));
+    }
+  }
+}
+
+void Writer::EncodeLosses(ByteBuffer& out) const {
+  for (size_t index = 0; index < unwritten_losses_.size(); ++index) {
+    if (const uint64_t count = unwritten_losses_[index]) {
+      encoder_.EncodeLoss(static_cast<Loss>(index), count, channels_.clock.Now(), out);
+    }
+  }
+}
+
+void Writer::CommitLossesIntoReserve() {
+  CollectLosses();
+  ByteBuffer events;
+  EncodeLosses(events);
+  if (events.size() != 0 && WithFile([&] { return file_->CommitIntoReserve(events); }).ok()) {
+    unwritten_losses_ = {};
+    reserve_used_ = true;
+  }
+}
+
+void Writer::CommitIfLarge() {
+  if (encoder_.batch_size() < std::min(kBatchSize, options_.chunk_size)) return;
+  Commit();
+  RotateIfDue();
+}
+
+void Writer::Commit() {
+  EventBatch& batch = encoder_.batch();
+  encoder_.AddTruncationCounts(channels_.clock.Now());
+  code_sources_.WriteNew(channels_.clock.Now(), batch.events);
+  EncodeLosses(batch.events);
+  const bool empty = batch.events.size() == 0;
+  if (WithFile([&] { return file_->Commit(batch.events, encoder_.TakeConstants()); }).ok()) {
+    progress_.samples += batch.samples + (options_.cpu ? 0 : batch.waits);
+    progress_.spans += batch.spans;
+    unwritten_losses_ = {};
+    if (!empty) reserve_used_ = false;
+    return encoder_.BeginBatch();
+  }
+  channels_.losses.Add(Loss::kSamplesWriteFailed, batch.samples);
+  channels_.losses.Add(Loss::kWaitsWriteFailed, batch.waits);
+  channels_.losses.Add(Loss::kSpansWriteFailed, batch.spans);
+  // The lost batch held constants that later events would refer to.
+  BeginChunk();
+  // At once, so that the file admits to a gap even if the process is killed; then only at the end.
+  if (!reserve_used_) CommitLossesIntoReserve();
+}
+
+void Writer::RotateIfDue() {
+  const Clock& clock = channels_.clock;
+  if (file_ == nullptr) return;
+  if (file_->chunks().chunk_size() >= options_.chunk_size ||
+      clock.Now() - file_->chunk_start().ticks >= clock.ToTicks(options_.chunk_time)) {
+    FinishChunk().IgnoreError();
+  }
+}
+
+absl::StatusOr<Snapshot> Writer::FinishChunk() {
+  code_sources_.Complete();
+  // A chunk that has only just begun must still get its description of the process.
+  Commit();
+  RETURN_IF_ERROR(WithFile([&] { return file_->Rotate(); }));
+  BeginChunk();
+  return Snapshot{
+      .file = file_->output(), .size = file_->chunks().chunk_offset(), .progress = progress_};
+}
+
+void Writer::BeginChunk() {
+  code_sources_.BeginChunk();
+  encoder_.BeginChunk(info_, file_ != nullptr ? file_->chunk_start().ticks : start_ticks_);
+}
+
+absl::StatusOr<Snapshot> Writer::Close() {
+  code_sources_.Complete();
+  Commit();
+  CommitLossesIntoReserve();
+  const absl::Status status = WithFile([&] { return file_->Close(); });
+  if (file_ == nullptr) {
+    return absl::DataLossError(absl::StrCat("stopped without a file: ", status.message()));
+  }
+  const ChunkFile& chunks = file_->chunks();
+  return Snapshot{.file = file_->output(),
+                  .size = status.ok() ? chunks.chunk_offset() : chunks.file_size(),
+                  .progress = progress_};
+}
+
+}  // namespace spanprof::agent

@@ -1,0 +1,54 @@
+# Each source folder is a target, and includes run one way: a folder can use only folders that were
+# declared before it, and the build fails if it includes any other.
+#
+#   add_folder(agent/wall USES agent/waits LIBRARIES ...)
+#
+# makes the library agent_wall of that folder and those in it; `agent` and `cli` have only their own
+# files. What a used folder uses can be used too.
+
+# Compiles a target's sources as one unit. Most of a file's time, in the compiler and in clang-tidy,
+# goes into library headers. File-local names must therefore differ within a folder.
+function(compile_as_one target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+function(add_folder path)
+  cmake_parse_arguments(PARSE_ARGV 1 folder OBJECT "" "USES;LIBRARIES")
+  string(REPLACE / _ target ${path})
+  set(patterns ${PROJECT_SOURCE_DIR}/${path}/*.h ${PROJECT_SOURCE_DIR}/${path}/*.cc)
+  if(path MATCHES /)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
+  else()
+    file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  endif()
+
+  set(visible ${path})
+  foreach(used IN LISTS folder_USES)
+    get_property(below GLOBAL PROPERTY visible_from_${used})
+    if(NOT below)
+      message(FATAL_ERROR "${path} cannot use ${used}, which is not declared before it")
+    endif()
+    list(APPEND visible ${below})
+  endforeach()
+  list(REMOVE_DUPLICATES visible)
+  set_property(GLOBAL PROPERTY visible_from_${path} ${visible})
+
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.includes)
+  add_custom_command(OUTPUT ${stamp} VERBATIM COMMENT "Checking the includes of ${path}"
+    COMMAND ${PROJECT_SOURCE_DIR}/cmake/check_includes.sh "$<JOIN:${visible}, >" ${files}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/check_includes.sh)
+
+  list(TRANSFORM folder_USES REPLACE / _)
+  set(scope PUBLIC)
+  if(folder_OBJECT)
+    add_library(${target} OBJECT ${files} ${stamp})
+  elseif(files MATCHES "\\.cc(;|$)")
+    add_library(${target} STATIC ${files} ${stamp})
+  else()
+    add_library(${target} INTERFACE ${stamp})
+    set(scope INTERFACE)
+  endif()
+  compile_as_one(${target})
+  target_link_libraries(${target} ${scope} project_settings ${folder_USES} ${folder_LIBRARIES})
+endfunction()

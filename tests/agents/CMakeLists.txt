@@ -1,0 +1,5 @@
+set(set_sample_target _ZN8spanprof5agent15SetSampleTargetEPKNS0_12SampleTargetE)
+add_agent_library(comparing_agent comparing_agent.cc)
+set_target_properties(comparing_agent PROPERTIES EXCLUDE_FROM_ALL ON)
+target_compile_definitions(comparing_agent PRIVATE SET_SAMPLE_TARGET="${set_sample_target}")
+target_link_options(comparing_agent PRIVATE LINKER:--wrap=${set_sample_target})
