@@ -7,13 +7,13 @@
 
 namespace spanprof {
 
-std::vector<Weight> WeighStacks(const Profile& profile) {
+std::vector<Weight> WeighStacks(const SampleProfile& profile) {
   std::vector<Weight> weights(profile.stacks.stacks.size());
   for (const Sample& sample : profile.samples) weights[sample.stack] += sample;
   return weights;
 }
 
-CallTree::CallTree(const Profile& profile, const FrameGroups& groups, bool leaf_first)
+CallTree::CallTree(const SampleProfile& profile, const FrameGroups& groups, bool leaf_first)
     : groups_(groups),
       unit_(profile.unit),
       leaf_first_(leaf_first),

@@ -13,7 +13,7 @@
 namespace spanprof {
 
 // By stack id.
-std::vector<Weight> WeighStacks(const Profile& profile);
+std::vector<Weight> WeighStacks(const SampleProfile& profile);
 
 // Nothing is computed until it is asked for, and nothing is kept.
 class CallTree {
@@ -37,7 +37,7 @@ class CallTree {
     Fork end;  // has no branches, or at least two
   };
 
-  CallTree(const Profile& profile, const FrameGroups& groups, bool leaf_first);
+  CallTree(const SampleProfile& profile, const FrameGroups& groups, bool leaf_first);
 
   // Samples that have no stack are not in it.
   [[nodiscard]] Fork Root() const;

@@ -37,8 +37,7 @@ std::string DescribeUnknownTag(const Pattern& pattern,
     suggestions.Offer(tag);
     return false;
   };
-  if (const auto profile = LoadProfile(files, {.event = "", .tag_filter = offer}, progress);
-      profile.ok()) {
+  if (const auto profile = LoadSamples(files, "", {.filter = offer}, progress); profile.ok()) {
     profile->spans->ForEach(progress, [](size_t, auto) {});
   }
   return WithNearest(absl::StrCat("no span has the tag '", pattern.text(), "'"), suggestions);
@@ -76,19 +75,15 @@ std::string NameFilters(const Filter& filter, const Profile& profile, bool of_sa
 
 }  // namespace
 
-bool HasSpans(const Profile& profile) {
-  return profile.Holds(kSpanEvent) || profile.Holds(kMethodTraceEvent) ||
-         profile.Holds(kOperationEvent) || !profile.activity.open_spans.empty();
+absl::Status NoSpansToFilter() {
+  return absl::NotFoundError(
+      "the recording has no spans, so --tag and --latency match nothing; mark requests with "
+      "one.profiler.Span");
 }
 
 absl::Status CheckTags(const std::vector<Pattern>& patterns,
                        const std::vector<std::shared_ptr<Source>>& files, Profile& profile,
                        ReadProgress& progress) {
-  if (!HasSpans(profile)) {
-    return absl::NotFoundError(
-        "the recording has no spans, so --tag and --latency match nothing; mark requests with "
-        "one.profiler.Span");
-  }
   std::vector<std::string> problems;
   for (const Pattern& pattern : patterns) {
     if (!MatchesSomeTag(pattern, profile.spans->tags))

@@ -15,7 +15,7 @@
 
 namespace spanprof {
 
-bool HasSpans(const Profile& profile);
+absl::Status NoSpansToFilter();
 
 // Fails if no pattern matches a tag, and adds a warning for each one that does not if others do.
 // Call after a pass over the spans, which finds the tags that are not pooled.

@@ -8,7 +8,6 @@
 #include "cli/analysis/latency_stats.h"
 #include "cli/analysis/no_match.h"
 #include "cli/profile/event_kinds.h"
-#include "cli/profile/loader.h"
 #include "cli/profile/parallel.h"
 #include "common/status_macros.h"
 
@@ -18,12 +17,6 @@ namespace {
 bool MatchesAny(const std::vector<Pattern>& patterns, std::string_view subject) {
   return std::ranges::any_of(patterns,
                              [&](const Pattern& pattern) { return pattern.Matches(subject); });
-}
-
-// For a profile that was asked for CPU samples.
-bool HasOnlyWallSamples(const Profile& profile) {
-  return profile.samples.empty() &&
-         (profile.Holds(kWallSampleEvent) || profile.Holds(kExecutionSampleEvent));
 }
 
 // By stack: whether it has a frame that matches.
@@ -43,71 +36,54 @@ std::vector<bool> MatchStacks(const StackTable& table, const std::vector<Pattern
 
 }  // namespace
 
-absl::Status Selection::Load(const Files& files) {
-  RETURN_IF_ERROR(Read(files));
-  if (!filter_.event && HasOnlyWallSamples(profile_)) {
-    filter_.event = "wall";
-    RETURN_IF_ERROR(Read(files));
-  }
-  if (filter_.event && filter_.event != kAllTime && profile_.samples.empty())
-    return NoSuchEvent(*filter_.event, profile_);
-  RETURN_IF_ERROR(SelectThreads());
-  RETURN_IF_ERROR(SelectWindow());
-  const bool had_samples = !profile_.samples.empty();
-  FilterSamples();
-  const std::vector<std::string> hints = LetterCaseHints(filter_, profile_.stacks);
-  if (had_samples && profile_.samples.empty()) {
-    emptiness_ = NoSampleLeft(filter_, profile_, event(), hints);
-  } else {
-    profile_.warnings.insert(profile_.warnings.end(), hints.begin(), hints.end());
-  }
-  if (!filter_.SelectsSpans()) return absl::OkStatus();
-
-  if (!filter_.tags.empty() && filter_.event == kAllTime) SelectTags();
-  if (filter_.latency) SetLatencyBounds(*filter_.latency);
-  coverage_ = Join(spans_and_partial(), traces(), profile_.samples);
-  RETURN_IF_ERROR(CheckTags(filter_.tags, files, profile_, progress_));
-  if (coverage_->span_count == 0 && !KeepsAnOpenSpan()) {
-    least_duration_ = 0;
-    return NoSpanLeft(filter_, profile_, spans());
-  }
-  KeepCovered(profile_.samples, *coverage_);
-  if (profile_.samples.empty()) emptiness_.Update(NoSampleInSpans(coverage_->span_count, event()));
-  return absl::OkStatus();
-}
-
-absl::Status Selection::Read(const Files& files) {
-  LoadRequest request{.event = event(), .tag_filter = nullptr, .tag_namer = nullptr};
+TagRules Selection::RulesForTags(bool every_tag) const {
+  TagRules rules;
   if (!filter_.groups.empty()) {
-    request.tag_namer = [groups = filter_.groups](std::string_view tag) -> std::string_view {
+    rules.namer = [groups = filter_.groups](std::string_view tag) -> std::string_view {
       for (const Pattern& group : groups) {
         if (group.Matches(tag)) return group.text();
       }
       return tag;
     };
   }
-  if (!filter_.tags.empty() && filter_.event != kAllTime) {
-    request.tag_filter = [patterns = filter_.tags](std::string_view tag) {
+  if (!filter_.tags.empty() && !every_tag) {
+    rules.filter = [patterns = filter_.tags](std::string_view tag) {
       return MatchesAny(patterns, tag);
     };
   }
-  ASSIGN_OR_RETURN(profile_, LoadProfile(files, request, progress_));
+  return rules;
+}
+
+absl::Status Selection::SelectThreadsAndStacks() {
+  RETURN_IF_ERROR(SelectThreads());
+  RETURN_IF_ERROR(SelectWindow());
+  SelectStacks();
   return absl::OkStatus();
 }
 
+absl::Status Selection::SelectSpans(const Files& files) {
+  if (!HasSpans()) return NoSpansToFilter();
+  if (filter_.latency) SetLatencyBounds(*filter_.latency);
+  const uint64_t count = CountSpans();
+  RETURN_IF_ERROR(CheckTags(filter_.tags, files, mutable_profile(), progress_));
+  if (count != 0 || KeepsAnOpenSpan()) return absl::OkStatus();
+  least_duration_ = 0;
+  return NoSpanLeft(filter_, profile(), spans());
+}
+
 absl::Status Selection::SelectThreads() {
-  thread_selected_.assign(profile_.threads.id_limit(), filter_.threads.empty());
+  thread_selected_.assign(profile().threads.id_limit(), filter_.threads.empty());
   for (const Pattern& pattern : filter_.threads) {
     bool found = false;
-    profile_.threads.ForEach([&](ThreadId id) {
-      const Thread thread = profile_.threads[id];
+    profile().threads.ForEach([&](ThreadId id) {
+      const Thread thread = profile().threads[id];
       if (pattern.Matches(thread.name) ||
           (thread.os_id != 0 &&
            absl::StripAsciiWhitespace(pattern.text()) == absl::StrCat(thread.os_id))) {
         thread_selected_[id] = found = true;
       }
     });
-    if (!found) return NoSuchThread(pattern, profile_);
+    if (!found) return NoSuchThread(pattern, profile());
   }
   SelectOperationsByThread();
   return absl::OkStatus();
@@ -130,23 +106,20 @@ void Selection::SelectOperationsByThread() {
 }
 
 absl::Status Selection::SelectWindow() {
-  if (filter_.from) from_ = filter_.from->Resolve(profile_);
-  if (filter_.to) to_ = filter_.to->Resolve(profile_);
-  return from_ <= to_ ? absl::OkStatus() : ReversedWindow(filter_, profile_);
+  if (filter_.from) from_ = filter_.from->Resolve(profile());
+  if (filter_.to) to_ = filter_.to->Resolve(profile());
+  return from_ <= to_ ? absl::OkStatus() : ReversedWindow(filter_, profile());
 }
 
-void Selection::FilterSamples() {
-  const std::vector<bool> included = MatchStacks(profile_.stacks, filter_.include);
-  const std::vector<bool> excluded = MatchStacks(profile_.stacks, filter_.exclude);
+void Selection::SelectStacks() {
+  const std::vector<bool> included = MatchStacks(profile().stacks, filter_.include);
+  const std::vector<bool> excluded = MatchStacks(profile().stacks, filter_.exclude);
   stack_selected_.resize(included.size());
   for (StackId id = 0; id < included.size(); ++id)
     stack_selected_[id] = !excluded[id] && (filter_.include.empty() || included[id]);
-  std::erase_if(profile_.samples, [&](const Sample& sample) {
-    return !KeepsTime(sample.thread, sample.time, sample.time) || !KeepsStack(sample.stack);
-  });
 }
 
-void Selection::SelectTags() {
+void Selection::SelectAmongEveryTag() {
   // Finds the tags that are not pooled.
   every_span()([](size_t, std::span<const Span>) {});
   for (TagId tag = 0; tag < tags().size(); ++tag)
@@ -172,7 +145,7 @@ bool Selection::KeepsTag(TagId tag) const {
 }
 
 bool Selection::KeepsAnOpenSpan() const {
-  return std::ranges::any_of(profile_.activity.open_spans, [&](const Standstill& one) {
+  return std::ranges::any_of(open_spans(), [&](const Standstill& one) {
     return KeepsTime(one.thread, one.time.start, one.time.end) &&
            one.time.end - one.time.start >= least_duration_;
   });
@@ -188,11 +161,11 @@ SpanSource Selection::SpansThatPass(bool latency_too) const {
   return [this, latency_too](SpanStore::Visitor visit) {
     if (!filter_.latency && !filter_.from && !filter_.to && filter_.threads.empty() &&
         tag_selected_.empty()) {
-      profile_.spans->ForEach(progress_, visit);
+      profile().spans->ForEach(progress_, visit);
       return;
     }
     PerWorker<std::vector<Span>> kept;
-    profile_.spans->ForEach(progress_, [&](size_t worker, std::span<const Span> batch) {
+    profile().spans->ForEach(progress_, [&](size_t worker, std::span<const Span> batch) {
       kept[worker].clear();
       std::ranges::copy_if(batch, std::back_inserter(kept[worker]),
                            [&](const Span& span) { return Keeps(span, latency_too); });
@@ -205,7 +178,7 @@ SpanSource Selection::spans_and_partial() const {
   return [this](SpanStore::Visitor visit) {
     spans()(visit);
     if (filter_.latency) return;
-    profile_.spans->ForEachOperation(false, [&](size_t worker, std::span<const Span> batch) {
+    profile().spans->ForEachOperation(false, [&](size_t worker, std::span<const Span> batch) {
       std::vector<Span> kept(batch.begin(), batch.end());
       std::erase_if(kept, [&](const Span& span) { return !Keeps(span, false); });
       visit(worker, kept);
@@ -214,22 +187,19 @@ SpanSource Selection::spans_and_partial() const {
 }
 
 SpanSource Selection::every_span() const {
-  return [this](SpanStore::Visitor visit) { profile_.spans->ForEach(progress_, visit); };
+  return [this](SpanStore::Visitor visit) { profile().spans->ForEach(progress_, visit); };
 }
 
-std::vector<Link> Selection::ReadLinks() const { return profile_.spans->ReadLinks(progress_); }
+std::vector<Link> Selection::ReadLinks() const { return profile().spans->ReadLinks(progress_); }
 
-const Coverage& Selection::coverage() {
-  if (!coverage_) coverage_ = Join(spans_and_partial(), traces(), profile_.samples);
-  return *coverage_;
+bool Selection::HasSpans() const {
+  return profile().Holds(kSpanEvent) || profile().Holds(kMethodTraceEvent) ||
+         profile().Holds(kOperationEvent) || !open_spans().empty();
 }
-
-absl::Status Selection::RequireSamples() const { return emptiness_; }
 
 absl::Status Selection::RequireSpans() {
-  if (coverage().span_count != 0 || !HasSpans(profile_) || KeepsAnOpenSpan())
-    return absl::OkStatus();
-  return NoSpanLeft(filter_, profile_, spans());
+  if (CountSpans() != 0 || !HasSpans() || KeepsAnOpenSpan()) return absl::OkStatus();
+  return NoSpanLeft(filter_, profile(), spans());
 }
 
 }  // namespace spanprof

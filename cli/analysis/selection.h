@@ -9,41 +9,43 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "cli/analysis/filter.h"
-#include "cli/analysis/join.h"
+#include "cli/analysis/span_source.h"
 #include "cli/input/source.h"
-#include "cli/profile/profile.h"
+#include "cli/profile/loader.h"
 
 namespace spanprof {
 
-// The spans and samples of some recordings that pass a filter.
+// The spans, threads and stacks of some recordings that pass a filter. SampleSelection and
+// ActivitySelection load it: they fail, with the way out, if a filter matches nothing, and the
+// profile's warnings are good even then.
 class Selection {
  public:
-  using Files = std::vector<std::shared_ptr<Source>>;
+  using Files = RecordingFiles;
 
   Selection(Filter filter, ReadProgress& progress)
       : filter_(std::move(filter)), progress_(progress) {}
+  Selection(const Selection&) = delete;
+  Selection& operator=(const Selection&) = delete;
+  virtual ~Selection() = default;
 
-  // Fails, with the way out, if a filter matches nothing. The profile's warnings are good even
-  // then.
-  absl::Status Load(const Files& files);
-
-  // Fails if the filters have left no samples. A recording that has none to begin with passes.
-  [[nodiscard]] absl::Status RequireSamples() const;
-  [[nodiscard]] absl::Status RequireSpans();
-
-  // Its samples are the selected ones.
-  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] virtual const Profile& profile() const = 0;
   // To say anew whose code the frames are.
-  StackTable& stacks() { return profile_.stacks; }
-  [[nodiscard]] const TagTable& tags() const { return profile_.spans->tags; }
-  [[nodiscard]] const Traces& traces() const { return profile_.spans->traces(); }
-  [[nodiscard]] std::string event() const { return filter_.event.value_or("cpu"); }
+  StackTable& stacks() { return mutable_profile().stacks; }
+  [[nodiscard]] const TagTable& tags() const { return profile().spans->tags; }
+  [[nodiscard]] const Traces& traces() const { return profile().spans->traces(); }
+
+  // Whatever the filters.
+  [[nodiscard]] bool HasSpans() const;
+  // Those that pass. The first call takes a pass over them.
+  virtual uint64_t CountSpans() = 0;
+  // Fails if the filters have left no spans. A recording that has none to begin with passes.
+  [[nodiscard]] absl::Status RequireSpans();
 
   [[nodiscard]] SpanSource spans() const { return SpansThatPass(true); }
   [[nodiscard]] SpanSource spans_of_any_latency() const { return SpansThatPass(false); }
   // With the operations whose duration is unknown: for their samples, never for their times.
   [[nodiscard]] SpanSource spans_and_partial() const;
-  // Where to seek nested spans: with kAllTime, not even --tag applies to these.
+  // Where to seek nested spans: in an ActivitySelection, not even --tag applies to these.
   [[nodiscard]] SpanSource every_span() const;
   // What --latency comes to for a tag, if it was given.
   [[nodiscard]] std::optional<int64_t> LeastDuration(TagId tag) const;
@@ -53,21 +55,30 @@ class Selection {
   [[nodiscard]] bool KeepsTime(ThreadId thread, int64_t start, int64_t end) const {
     return thread_selected_[thread] && end >= from_ && start <= to_;
   }
-  // Whether it passes --tag, with kAllTime.
+  // Whether it passes --tag, in an ActivitySelection.
   [[nodiscard]] bool KeepsTag(TagId tag) const;
   // Whether it passes --include and --exclude.
   [[nodiscard]] bool KeepsStack(StackId stack) const { return stack_selected_[stack]; }
   [[nodiscard]] const Filter& filter() const { return filter_; }
-  // Joins them on first use.
-  const Coverage& coverage();
+
+ protected:
+  // How the reader applies --group, and --tag unless `every_tag` is to be kept.
+  [[nodiscard]] TagRules RulesForTags(bool every_tag) const;
+  // The steps of loading, in their order.
+  absl::Status SelectThreadsAndStacks();
+  void SelectAmongEveryTag();
+  absl::Status SelectSpans(const Files& files);
+
+  [[nodiscard]] ReadProgress& progress() const { return progress_; }
 
  private:
-  absl::Status Read(const Files& files);
+  virtual Profile& mutable_profile() = 0;
+  [[nodiscard]] virtual std::span<const Standstill> open_spans() const { return {}; }
+
   absl::Status SelectThreads();
   void SelectOperationsByThread();
   absl::Status SelectWindow();
-  void FilterSamples();
-  void SelectTags();
+  void SelectStacks();
   [[nodiscard]] bool KeepsAnOpenSpan() const;
   void SetLatencyBounds(const LatencyBound& latency);
   [[nodiscard]] SpanSource SpansThatPass(bool latency_too) const;
@@ -75,7 +86,6 @@ class Selection {
 
   Filter filter_;
   ReadProgress& progress_;
-  Profile profile_;
   std::vector<bool> thread_selected_;
   std::vector<bool> operation_selected_;  // by --thread
   std::vector<bool> stack_selected_;
@@ -84,9 +94,6 @@ class Selection {
   int64_t to_ = jfr::kMaxNanos;
   int64_t least_duration_ = 0;
   absl::flat_hash_map<TagId, int64_t> least_duration_by_tag_;
-  std::optional<Coverage> coverage_;
-  // Why no samples are left, if a filter is to blame.
-  absl::Status emptiness_;
 };
 
 }  // namespace spanprof

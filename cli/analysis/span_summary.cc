@@ -17,7 +17,7 @@ bool IsSlower(const Span& left, const Span& right) {
 
 }  // namespace
 
-std::vector<TagSummary> SummarizeTags(Selection& selection) {
+std::vector<TagSummary> SummarizeTags(SampleSelection& selection) {
   const SampleIndex index(selection.profile().samples);
   absl::flat_hash_map<TagId, Weight> weights;
   for (const TaggedRange& range : selection.coverage().ranges)
@@ -65,7 +65,7 @@ std::vector<Span> FindSlowest(const SpanSource& source, size_t count) {
   return spans;
 }
 
-std::vector<SlowSpan> FindSlowest(const Selection& selection, size_t count) {
+std::vector<SlowSpan> FindSlowest(const SampleSelection& selection, size_t count) {
   const std::vector<Span> spans = FindSlowest(selection.spans(), count);
   const SampleIndex index(selection.profile().samples);
   std::vector<SlowSpan> slowest;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/sample_selection.h"
 
 namespace spanprof {
 
@@ -20,7 +20,7 @@ struct TagSummary {
 };
 
 // The tag with the most time in all comes first.
-std::vector<TagSummary> SummarizeTags(Selection& selection);
+std::vector<TagSummary> SummarizeTags(SampleSelection& selection);
 
 struct SlowSpan {
   Span span;
@@ -29,6 +29,6 @@ struct SlowSpan {
 
 // Slowest first, then earliest.
 std::vector<Span> FindSlowest(const SpanSource& source, size_t count);
-std::vector<SlowSpan> FindSlowest(const Selection& selection, size_t count);
+std::vector<SlowSpan> FindSlowest(const SampleSelection& selection, size_t count);
 
 }  // namespace spanprof

@@ -43,7 +43,7 @@ absl::Status CheckOutput(const ReadOptions& read, const ConvertOptions& options,
   return absl::OkStatus();
 }
 
-std::string DescribeContent(const Selection& selection, ExportFormat format, size_t spans) {
+std::string DescribeContent(const SampleSelection& selection, ExportFormat format, size_t spans) {
   Weight weight;
   for (const Sample& sample : selection.profile().samples) weight += sample;
   std::string samples = FormatCount(weight.count, selection.event() + " sample");
@@ -57,13 +57,14 @@ absl::Status Convert(const ReadOptions& read, const ConvertOptions& options) {
   ASSIGN_OR_RETURN(const ExportFormat format, ChooseFormat(options));
   RETURN_IF_ERROR(CheckOutput(read, options, format));
   ReadJob job;
-  RETURN_IF_ERROR(job.Load(read));
-  Selection& selection = job.selection();
+  RETURN_IF_ERROR(job.LoadSamples(read));
+  SampleSelection& selection = job.samples();
   // A trace of spans alone is still worth having.
   if (format != ExportFormat::kChromeTrace || selection.coverage().span_count == 0) {
     RETURN_IF_ERROR(selection.RequireSamples());
   }
-  if (options.totals && job.profile().unit == Unit::kNone && !job.profile().samples.empty()) {
+  if (options.totals && job.samples().profile().unit == Unit::kNone &&
+      !job.samples().profile().samples.empty()) {
     return absl::InvalidArgumentError(
         "--total: the recording does not say what these samples weigh");
   }
@@ -73,7 +74,7 @@ absl::Status Convert(const ReadOptions& read, const ConvertOptions& options) {
   size_t spans = 0;
   switch (format) {
     case ExportFormat::kFolded:
-      WriteFolded(job.profile(), options.totals, out);
+      WriteFolded(job.samples().profile(), options.totals, out);
       break;
     case ExportFormat::kPprof:
       WritePprof(selection, out);

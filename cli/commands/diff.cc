@@ -99,8 +99,8 @@ absl::Status Diff(const ReadOptions& read, const DiffOptions& options) {
   ReadJob after;
   RETURN_IF_ERROR(load(1, after));
   before.ShareOrigins(after);
-  const Changes changes = FindChanges(
-      {{{before.selection(), before.timeline()}, {after.selection(), after.timeline()}}});
+  const Changes changes =
+      FindChanges({{{before.activity(), before.timeline()}, {after.activity(), after.timeline()}}});
 
   Output out = Output::Stdout();
   if (JsonWriter json(out); read.json) {

@@ -25,7 +25,7 @@ struct Totals {
   uint64_t spans = 0;
 };
 
-Totals AddUp(Selection& selection) {
+Totals AddUp(SampleSelection& selection) {
   Totals totals{.samples = {}, .spans = selection.coverage().span_count};
   const std::vector<Sample>& samples = selection.profile().samples;
   for (size_t i = 0; i < samples.size(); ++i) {
@@ -36,7 +36,7 @@ Totals AddUp(Selection& selection) {
 }
 
 void WriteInfo(ReadJob& job, const Totals& totals, JsonWriter& json) {
-  const Profile& profile = job.profile();
+  const SampleProfile& profile = job.samples().profile();
   json.Field("start", FormatIsoTime(profile.start))
       .Field("duration_ms", ToMillis(profile.end - profile.start))
       .Field("chunks", profile.chunk_count);
@@ -54,7 +54,7 @@ void WriteInfo(ReadJob& job, const Totals& totals, JsonWriter& json) {
     for (const std::string& package : ApplicationPackages(profile.stacks)) json.Value(package);
   });
   json.Field("spans", totals.spans).Key("samples").Object([&] {
-    json.Field("event", job.selection().event())
+    json.Field("event", job.samples().event())
         .Field("count", totals.samples.count)
         .Field("threads", totals.threads);
     WriteValue(totals.samples.value, profile.unit, json);
@@ -79,7 +79,7 @@ std::string ListPackages(const std::set<std::string>& packages) {
 }
 
 void PrintInfo(ReadJob& job, const Totals& totals, Output& out) {
-  const Profile& profile = job.profile();
+  const SampleProfile& profile = job.samples().profile();
   const auto print = [&](std::string_view label, std::string_view text) {
     if (text.empty()) return;
     out.Write(absl::StrFormat("%-10s", label), Style::kBold);
@@ -96,7 +96,7 @@ void PrintInfo(ReadJob& job, const Totals& totals, Output& out) {
   print("App", ListPackages(ApplicationPackages(profile.stacks)));
   print("Spans", FormatCount(totals.spans));
   print("Samples",
-        absl::StrCat(FormatCount(totals.samples.count), " ", job.selection().event(),
+        absl::StrCat(FormatCount(totals.samples.count), " ", job.samples().event(),
                      profile.unit == Unit::kNone
                          ? ""
                          : absl::StrCat(" (", FormatValue(totals.samples.value, profile.unit), ")"),
@@ -117,9 +117,9 @@ void PrintInfo(ReadJob& job, const Totals& totals, Output& out) {
 
 absl::Status Info(const ReadOptions& options) {
   ReadJob job;
-  RETURN_IF_ERROR(job.Load(options));
-  const Totals totals = AddUp(job.selection());
-  if (totals.spans == 0) RETURN_IF_ERROR(job.selection().RequireSamples());
+  RETURN_IF_ERROR(job.LoadSamples(options));
+  const Totals totals = AddUp(job.samples());
+  if (totals.spans == 0) RETURN_IF_ERROR(job.samples().RequireSamples());
   job.EndProgress();
   Output out = Output::Stdout();
   if (JsonWriter json(out); options.json) {

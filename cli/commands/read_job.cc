@@ -8,10 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "cli/analysis/no_match.h"
 #include "cli/analysis/suggestions.h"
 #include "cli/profile/class_owners.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/profile/package_names.h"
 #include "cli/render/amounts.h"
 #include "cli/text/format.h"
@@ -20,15 +18,16 @@
 
 namespace spanprof {
 
-absl::Status ReadJob::Load(const ReadOptions& options) {
+template <typename Kind>
+absl::Status ReadJob::Load(const ReadOptions& options, std::unique_ptr<Kind>& selection) {
   ASSIGN_OR_RETURN(Filter filter, Filter::Parse(options.filter));
   Selection::Files files;
   for (const std::string& path : options.files) {
     ASSIGN_OR_RETURN(files.emplace_back(), Source::Open(path));
   }
-  selection_ = std::make_unique<Selection>(std::move(filter), progress_);
-  absl::Status status = selection_->Load(files);
-  fell_back_ = !options.filter.event && selection_->event() != "cpu";
+  selection = std::make_unique<Kind>(std::move(filter), progress_);
+  selection_ = selection.get();
+  absl::Status status = selection->Load(files);
   if (status.ok() && !options.application.empty()) SetApplication(options.application);
   return status;
 }
@@ -82,19 +81,27 @@ std::vector<std::string> ReadJob::Warnings() {
   return warnings;
 }
 
+absl::Status ReadJob::LoadSamples(const ReadOptions& options) {
+  // A command that falls back on samples is done with these.
+  timeline_.reset();
+  absl::Status status = Load(options, samples_);
+  if (samples_ == nullptr) return status;
+  activity_.reset();
+  fell_back_ = !options.filter.event && samples_->event() != "cpu";
+  return status;
+}
+
 absl::Status ReadJob::LoadActivity(const ReadOptions& options) {
   if (options.filter.event)
     return absl::InvalidArgumentError("this command weighs all kinds of time; leave out --event");
-  ReadOptions all = options;
-  all.filter.event = kAllTime;
-  RETURN_IF_ERROR(Load(all));
+  RETURN_IF_ERROR(Load(options, activity_));
   timeline_ = std::make_unique<Timeline>(
-      profile(), [this](StackId stack) { return selection_->KeepsStack(stack); });
+      activity_->profile(), [this](StackId stack) { return selection_->KeepsStack(stack); });
   return absl::OkStatus();
 }
 
 absl::Status ReadJob::RequireSpans() {
-  if (!HasSpans(profile())) {
+  if (!selection_->HasSpans()) {
     return absl::NotFoundError(
         "the recording has no spans; mark requests with one.profiler.Span, or see all CPU time "
         "with `spanprof tree`");

@@ -6,7 +6,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "cli/analysis/selection.h"
+#include "cli/analysis/activity_selection.h"
+#include "cli/analysis/sample_selection.h"
 #include "cli/commands/reading.h"
 #include "cli/render/progress_bar.h"
 #include "cli/text/json_writer.h"
@@ -25,8 +26,9 @@ class ReadJob {
   // Prints the warnings: after the results, where they do not scroll away, and also after an error.
   ~ReadJob();
 
-  absl::Status Load(const ReadOptions& options);
-  // In place of Load(), for commands that weigh all kinds of time. The profile has no samples then.
+  // Reads samples().
+  absl::Status LoadSamples(const ReadOptions& options);
+  // Reads activity() and timeline(), for commands that weigh all kinds of time.
   absl::Status LoadActivity(const ReadOptions& options);
   // Fails if no span is left.
   absl::Status RequireSpans();
@@ -35,7 +37,9 @@ class ReadJob {
   // Has two recordings of one application agree on which code is its own.
   void ShareOrigins(ReadJob& other);
   const Timeline& timeline() { return *timeline_; }
-  Selection& selection() { return *selection_; }
+  SampleSelection& samples() { return *samples_; }
+  ActivitySelection& activity() { return *activity_; }
+  // Of the last load.
   const Profile& profile() { return selection_->profile(); }
 
   // Takes the progress bar off the terminal. Call before printing.
@@ -45,12 +49,16 @@ class ReadJob {
   void WriteCaveats(JsonWriter& json);
 
  private:
+  template <typename Kind>
+  absl::Status Load(const ReadOptions& options, std::unique_ptr<Kind>& selection);
   void SetApplication(const std::vector<std::string>& globs);
   [[nodiscard]] std::vector<std::string> Warnings();
 
   ReadProgress progress_;
   std::optional<ProgressBar> bar_{std::in_place, progress_};
-  std::unique_ptr<Selection> selection_;
+  std::unique_ptr<SampleSelection> samples_;
+  std::unique_ptr<ActivitySelection> activity_;
+  Selection* selection_ = nullptr;  // the one that was loaded last
   std::unique_ptr<Timeline> timeline_;
   bool fell_back_ = false;
   bool application_given_ = false;

@@ -1,7 +1,6 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "cli/analysis/no_match.h"
 #include "cli/commands/read_job.h"
 #include "cli/report/page.h"
 #include "cli/text/messages.h"
@@ -14,20 +13,20 @@ absl::StatusOr<std::string> MakePage(const ReadOptions& read, ReadJob& job) {
   Explanation explanation;
   absl::Status with_spans = job.LoadActivity(read);
   if (with_spans.ok()) {
-    explanation = Explain(job.selection(), job.timeline());
+    explanation = Explain(job.activity(), job.timeline());
     if (!explanation.tags.empty())
-      return PageOfSpans(read.files, job.selection(), job.timeline(), explanation);
+      return PageOfSpans(read.files, job.activity(), job.timeline(), explanation);
   }
 
   // A recording without spans still has a flame graph, of the samples that `tree` shows.
-  absl::Status with_samples = job.Load(read);
+  absl::Status with_samples = job.LoadSamples(read);
   if (!with_samples.ok()) return read.filter.event || with_spans.ok() ? with_samples : with_spans;
   if (!explanation.HasStuckThreads()) {
-    if (HasSpans(job.profile())) RETURN_IF_ERROR(with_spans);
-    RETURN_IF_ERROR(job.selection().RequireSpans());
-    RETURN_IF_ERROR(job.selection().RequireSamples());
+    if (job.samples().HasSpans()) RETURN_IF_ERROR(with_spans);
+    RETURN_IF_ERROR(job.samples().RequireSpans());
+    RETURN_IF_ERROR(job.samples().RequireSamples());
   }
-  return PageOfSamples(read.files, job.selection(), explanation);
+  return PageOfSamples(read.files, job.samples(), explanation);
 }
 
 }  // namespace

@@ -188,7 +188,7 @@ absl::Status Show(const ReadOptions& read, const ShowOptions& options) {
   }
   ReadJob job;
   RETURN_IF_ERROR(job.LoadTimeline(read));
-  const Selection& selection = job.selection();
+  const ActivitySelection& selection = job.activity();
   std::vector<std::string> notes = AdviseOnCapture(selection);
   ASSIGN_OR_RETURN(const std::vector<Span> slowest,
                    query ? FindInTrace(*query, selection, notes)

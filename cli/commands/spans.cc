@@ -17,17 +17,18 @@ namespace {
 
 constexpr size_t kDefaultRows = 50;
 
-std::string ValueTitle(const Selection& selection) {
+std::string ValueTitle(const SampleSelection& selection) {
   return absl::StrCat(selection.event(),
                       selection.profile().unit == Unit::kBytes ? " bytes" : " time");
 }
 
-void WriteSamples(const Weight& samples, const Profile& profile, JsonWriter& json) {
+void WriteSamples(const Weight& samples, const SampleProfile& profile, JsonWriter& json) {
   json.Field("samples", samples.count);
   WriteValue(samples.value, profile.unit, json);
 }
 
-void WriteTags(const std::vector<TagSummary>& tags, const Profile& profile, JsonWriter& json) {
+void WriteTags(const std::vector<TagSummary>& tags, const SampleProfile& profile,
+               JsonWriter& json) {
   json.Key("tags").Array([&] {
     for (const TagSummary& tag : tags) {
       json.Object([&] {
@@ -43,8 +44,8 @@ void WriteTags(const std::vector<TagSummary>& tags, const Profile& profile, Json
   });
 }
 
-void PrintTags(const std::vector<TagSummary>& tags, const Selection& selection, Output& out) {
-  const Profile& profile = selection.profile();
+void PrintTags(const std::vector<TagSummary>& tags, const SampleSelection& selection, Output& out) {
+  const SampleProfile& profile = selection.profile();
   Table table({{"tag", true},
                {"count"},
                {"p50"},
@@ -72,7 +73,8 @@ void PrintTags(const std::vector<TagSummary>& tags, const Selection& selection, 
   }
 }
 
-void WriteSlowest(const std::vector<SlowSpan>& spans, const Profile& profile, JsonWriter& json) {
+void WriteSlowest(const std::vector<SlowSpan>& spans, const SampleProfile& profile,
+                  JsonWriter& json) {
   json.Key("spans").Array([&] {
     for (const SlowSpan& slow : spans) {
       json.Object([&, &span = slow.span] {
@@ -87,8 +89,9 @@ void WriteSlowest(const std::vector<SlowSpan>& spans, const Profile& profile, Js
   });
 }
 
-void PrintSlowest(const std::vector<SlowSpan>& spans, const Selection& selection, Output& out) {
-  const Profile& profile = selection.profile();
+void PrintSlowest(const std::vector<SlowSpan>& spans, const SampleSelection& selection,
+                  Output& out) {
+  const SampleProfile& profile = selection.profile();
   const bool any_traced =
       std::ranges::any_of(spans, [](const SlowSpan& slow) { return slow.span.traced(); });
   std::vector<Table::Column> columns = {
@@ -112,8 +115,8 @@ void PrintSlowest(const std::vector<SlowSpan>& spans, const Selection& selection
 
 absl::Status Spans(const ReadOptions& read, const SpansOptions& options) {
   ReadJob job;
-  RETURN_IF_ERROR(job.Load(read));
-  Selection& selection = job.selection();
+  RETURN_IF_ERROR(job.LoadSamples(read));
+  SampleSelection& selection = job.samples();
   RETURN_IF_ERROR(selection.RequireSpans());
   std::vector<SlowSpan> slowest;
   std::vector<TagSummary> tags;
@@ -129,12 +132,12 @@ absl::Status Spans(const ReadOptions& read, const SpansOptions& options) {
   Output out = Output::Stdout();
   if (JsonWriter json(out); read.json) {
     json.Document([&] {
-      options.slowest ? WriteSlowest(slowest, job.profile(), json)
-                      : WriteTags(tags, job.profile(), json);
+      options.slowest ? WriteSlowest(slowest, job.samples().profile(), json)
+                      : WriteTags(tags, job.samples().profile(), json);
       job.WriteCaveats(json);
     });
   } else if (selection.coverage().span_count == 0) {
-    PrintNote(job.profile().Holds(kOpenSpanEvent)
+    PrintNote(job.samples().profile().Holds(kOpenSpanEvent)
                   ? "no span ended in the recording; `spanprof why` shows those that are open"
                   : "the recording has no spans; mark requests with one.profiler.Span");
   } else {

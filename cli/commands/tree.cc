@@ -10,9 +10,9 @@ namespace spanprof {
 absl::Status Tree(const ReadOptions& read, const TreeOptions& options) {
   constexpr double kDefaultLeastPercent = 1;
   ReadJob job;
-  RETURN_IF_ERROR(job.Load(read));
-  RETURN_IF_ERROR(job.selection().RequireSamples());
-  const Profile& profile = job.profile();
+  RETURN_IF_ERROR(job.LoadSamples(read));
+  RETURN_IF_ERROR(job.samples().RequireSamples());
+  const SampleProfile& profile = job.samples().profile();
   const FrameGroups groups(profile.stacks, options.separation);
   const CallTree tree(profile, groups, options.leaf_first);
   const TreeView view{
@@ -26,7 +26,7 @@ absl::Status Tree(const ReadOptions& read, const TreeOptions& options) {
   if (JsonWriter json(out); read.json) {
     json.Document([&] {
       WriteTree(view, json);
-      json.Field("event", job.selection().event());
+      json.Field("event", job.samples().event());
       job.WriteCaveats(json);
     });
   } else {
@@ -34,7 +34,7 @@ absl::Status Tree(const ReadOptions& read, const TreeOptions& options) {
   }
   RETURN_IF_ERROR(out.Finish());
   if (profile.samples.empty()) {
-    PrintNote(absl::StrCat("the recording has no ", job.selection().event(),
+    PrintNote(absl::StrCat("the recording has no ", job.samples().event(),
                            " samples; `spanprof info` lists its events"));
   } else if (const int64_t missing = WeighStacks(profile)[0].count; missing != 0) {
     PrintNote(absl::StrCat("not in the tree: ", FormatCount(missing, "sample"), " with no stack"));

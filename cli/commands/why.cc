@@ -9,7 +9,7 @@ namespace spanprof {
 absl::Status Why(const ReadOptions& read, const WhyOptions& options) {
   ReadJob job;
   RETURN_IF_ERROR(job.LoadActivity(read));
-  const Explanation explanation = Explain(job.selection(), job.timeline());
+  const Explanation explanation = Explain(job.activity(), job.timeline());
   if (!explanation.HasStuckThreads()) RETURN_IF_ERROR(job.RequireSpans());
   job.EndProgress();
 

@@ -21,7 +21,7 @@ struct DrawnSpan {
 };
 
 // By thread, then by start, and the longer first.
-std::vector<DrawnSpan> CollectSpans(const Selection& selection) {
+std::vector<DrawnSpan> CollectSpans(const SampleSelection& selection) {
   PerWorker<std::vector<DrawnSpan>> found;
   selection.spans_and_partial()([&](size_t worker, std::span<const Span> batch) {
     for (const Span& span : batch) {
@@ -67,7 +67,7 @@ class Lanes {
 
 class TraceWriter {
  public:
-  TraceWriter(const Profile& profile, JsonWriter& json) : profile_(profile), json_(json) {}
+  TraceWriter(const SampleProfile& profile, JsonWriter& json) : profile_(profile), json_(json) {}
 
   void WriteSpans(const std::vector<DrawnSpan>& spans, Flows& flows) {
     Lanes lanes;
@@ -142,7 +142,7 @@ class TraceWriter {
     return tracks[lane];
   }
 
-  const Profile& profile_;
+  const SampleProfile& profile_;
   JsonWriter& json_;
   absl::flat_hash_map<ThreadId, std::vector<uint32_t>> tracks_;  // by lane
   uint32_t last_track_ = 0;
@@ -150,7 +150,7 @@ class TraceWriter {
 
 }  // namespace
 
-size_t WriteChromeTrace(const Selection& selection, Output& out) {
+size_t WriteChromeTrace(const SampleSelection& selection, Output& out) {
   const std::vector<DrawnSpan> spans = CollectSpans(selection);
   Flows flows(selection);
   JsonWriter json(out);

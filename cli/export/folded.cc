@@ -12,7 +12,7 @@
 
 namespace spanprof {
 
-void WriteFolded(const Profile& profile, bool totals, Output& out) {
+void WriteFolded(const SampleProfile& profile, bool totals, Output& out) {
   const StackTable& table = profile.stacks;
   TextTable names;
   std::vector<TextId> name_of_method;

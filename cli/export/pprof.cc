@@ -34,7 +34,7 @@ constexpr uint64_t kOnlyMapping = 1;
 
 class PprofEncoder {
  public:
-  PprofEncoder(const Profile& profile, std::string_view event) : profile_(profile) {
+  PprofEncoder(const SampleProfile& profile, std::string_view event) : profile_(profile) {
     AddPair(writer_, kSampleType, Text("samples"), Text("count"));
     if (profile.unit != Unit::kNone) {
       AddPair(writer_, kSampleType, Text(event),
@@ -101,7 +101,7 @@ class PprofEncoder {
     return location;
   }
 
-  const Profile& profile_;
+  const SampleProfile& profile_;
   std::string bytes_;
   protozero::pbf_writer writer_{bytes_};
   TextTable texts_;
@@ -112,8 +112,8 @@ class PprofEncoder {
 
 }  // namespace
 
-void WritePprof(Selection& selection, Output& out) {
-  const Profile& profile = selection.profile();
+void WritePprof(SampleSelection& selection, Output& out) {
+  const SampleProfile& profile = selection.profile();
   std::map<std::tuple<StackId, ThreadId, std::vector<TagId>>, Weight> merged;
   ForEachWithTags(selection.coverage(), profile.samples.size(),
                   [&](size_t position, std::span<const TagId> tags) {

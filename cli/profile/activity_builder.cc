@@ -66,7 +66,7 @@ void KeepUnended(std::vector<Standstill>& reports, std::span<const Interval> tak
 
 void ProfileBuilder::AddActivity(Context& context, const std::vector<SampleGroup>& groups,
                                  const ChunkNotes& notes) {
-  Activity& activity = profile_.activity;
+  Activity& activity = activity_;
   activity.cpu_interval = std::max(activity.cpu_interval, notes.cpu_interval);
   activity.wall_interval = std::max(activity.wall_interval, notes.wall_interval);
   const size_t take = TakeOf(*notes.chunk, context.process, activity);
@@ -141,19 +141,18 @@ void ProfileBuilder::AddObservations(Context& context, const SampleGroup& group,
       length = jfr::ClampNanos(static_cast<double>(raw.extent) * context.clock.nanos_per_tick);
     }
     const int64_t start = context.clock.ToNanos(raw.ticks);
-    profile_.activity.observations.push_back(
-        {.start = start,
-         .end = std::min(start + length, jfr::kMaxNanos),
-         .weight = weight.value,
-         .samples = exact ? 0 : static_cast<uint32_t>(weight.count),
-         .thread = context.threads->Find(raw.thread),
-         .stack = context.stacks.StackOf(raw.stack),
-         .seen = seen});
+    activity_.observations.push_back({.start = start,
+                                      .end = std::min(start + length, jfr::kMaxNanos),
+                                      .weight = weight.value,
+                                      .samples = exact ? 0 : static_cast<uint32_t>(weight.count),
+                                      .thread = context.threads->Find(raw.thread),
+                                      .stack = context.stacks.StackOf(raw.stack),
+                                      .seen = seen});
   }
 }
 
 void ProfileBuilder::FinishActivity() {
-  Activity& activity = profile_.activity;
+  Activity& activity = activity_;
   std::ranges::sort(activity.observations, {}, [](const Observation& one) {
     return std::tuple(one.thread, one.start, one.seen, one.stack);
   });

@@ -23,23 +23,19 @@ void LoadTraces(Profile& profile, ReadProgress& progress) {
     profile.warnings.push_back(std::move(warning));
 }
 
-}  // namespace
-
-absl::StatusOr<Profile> LoadProfile(const std::vector<std::shared_ptr<Source>>& files,
-                                    const LoadRequest& request, ReadProgress& progress) {
-  Profile profile;
-  profile.spans->tags.SetFilter(request.tag_filter);
-  profile.spans->tags.SetNamer(request.tag_namer);
+absl::Status ReadInto(Profile& profile, ProfileBuilder& builder, const RecordingFiles& files,
+                      std::string_view event, const TagRules& tags, ReadProgress& progress) {
+  profile.spans->tags.SetFilter(tags.filter);
+  profile.spans->tags.SetNamer(tags.namer);
   ASSIGN_OR_RETURN(std::vector<jfr::Chunk> chunks, jfr::FindChunks(files, profile.warnings));
   AdoptMeasuredTickRates(chunks);
   uint64_t bytes = 0;
   for (const jfr::Chunk& chunk : chunks) bytes += chunk.size;
   progress.BeginPass(bytes);
 
-  ProfileBuilder builder(profile);
   std::atomic<size_t> merged = 0;
   ParallelFor(chunks.size(), [&](size_t, size_t index) {
-    ChunkScan scan = ScanChunk(chunks[index], request.event, progress);
+    ChunkScan scan = ScanChunk(chunks[index], event, progress);
     // Merging in turn gives the same result on every run, and keeps few scans waiting.
     for (size_t turn = merged; turn != index; turn = merged) merged.wait(turn);
     builder.Add(chunks[index], std::move(scan));
@@ -52,6 +48,26 @@ absl::StatusOr<Profile> LoadProfile(const std::vector<std::shared_ptr<Source>>& 
     return absl::DataLossError("nothing can be read: " + absl::StrJoin(profile.warnings, "; "));
   }
   LoadTraces(profile, progress);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<SampleProfile> LoadSamples(const RecordingFiles& files, std::string_view event,
+                                          const TagRules& tags, ReadProgress& progress) {
+  SampleProfile profile;
+  ProfileBuilder builder(profile);
+  RETURN_IF_ERROR(ReadInto(profile, builder, files, event, tags, progress));
+  builder.MoveTo(profile);
+  return profile;
+}
+
+absl::StatusOr<ActivityProfile> LoadActivity(const RecordingFiles& files, const TagRules& tags,
+                                             ReadProgress& progress) {
+  ActivityProfile profile;
+  ProfileBuilder builder(profile);
+  RETURN_IF_ERROR(ReadInto(profile, builder, files, kAllTime, tags, progress));
+  builder.MoveTo(profile);
   return profile;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <memory>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -11,14 +11,18 @@
 
 namespace spanprof {
 
-struct LoadRequest {
-  std::string event = "cpu";    // a kind of sample, or a JFR type
-  TagTable::Filter tag_filter;  // none wants every span
-  TagTable::Namer tag_namer = nullptr;
+using RecordingFiles = std::vector<std::shared_ptr<Source>>;
+
+struct TagRules {
+  TagTable::Filter filter = nullptr;  // none wants every span
+  TagTable::Namer namer = nullptr;
 };
 
-// Reads the files as one recording. Fails only if one is no recording, or nothing can be read.
-absl::StatusOr<Profile> LoadProfile(const std::vector<std::shared_ptr<Source>>& files,
-                                    const LoadRequest& request, ReadProgress& progress);
+// These read the files as one recording. They fail only if one is no recording, or nothing can be
+// read. `event` is a kind of sample, or a JFR type.
+absl::StatusOr<SampleProfile> LoadSamples(const RecordingFiles& files, std::string_view event,
+                                          const TagRules& tags, ReadProgress& progress);
+absl::StatusOr<ActivityProfile> LoadActivity(const RecordingFiles& files, const TagRules& tags,
+                                             ReadProgress& progress);
 
 }  // namespace spanprof

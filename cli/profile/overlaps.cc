@@ -65,13 +65,13 @@ std::vector<size_t> DropCovered(const std::vector<Contribution>& chunks,
 
 }  // namespace
 
-void DropOverlaps(std::vector<Contribution>& chunks, Profile& profile) {
+void DropOverlaps(std::vector<Contribution>& chunks, std::vector<Sample>& samples,
+                  std::vector<Observation>& observations) {
   if (std::ranges::all_of(
           chunks, [&](const Contribution& chunk) { return chunk.recorder == chunks[0].recorder; }))
     return;
-  DropCovered(chunks, &Contribution::first_observation, profile.activity.observations);
-  const std::vector<size_t> left =
-      DropCovered(chunks, &Contribution::first_sample, profile.samples);
+  DropCovered(chunks, &Contribution::first_observation, observations);
+  const std::vector<size_t> left = DropCovered(chunks, &Contribution::first_sample, samples);
   for (size_t index = 0; index < chunks.size(); ++index) {
     if (left[index] == 0) chunks[index].unit.reset();
   }

@@ -22,6 +22,7 @@ struct Contribution {
 
 // Drops samples and observations from a time for which a better recorder has their kind. Call it
 // before they are sorted. A contribution that loses all its samples loses its unit.
-void DropOverlaps(std::vector<Contribution>& chunks, Profile& profile);
+void DropOverlaps(std::vector<Contribution>& chunks, std::vector<Sample>& samples,
+                  std::vector<Observation>& observations);
 
 }  // namespace spanprof

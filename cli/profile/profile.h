@@ -60,7 +60,7 @@ struct Thinning {
   uint64_t taken = 0;
 };
 
-// What a set of recordings holds, with the samples of one kind. Spans stay in the files.
+// What any reading of a set of recordings finds. Spans stay in the files.
 struct Profile {
   [[nodiscard]] bool Holds(std::string_view type) const { return event_counts.contains(type); }
 
@@ -78,11 +78,19 @@ struct Profile {
 
   Threads threads;
   StackTable stacks;
+  std::unique_ptr<SpanStore> spans = std::make_unique<SpanStore>();
+};
+
+// With the samples of one kind.
+struct SampleProfile : Profile {
   // kNone unless every sample's value is known.
   Unit unit = Unit::kNone;
   std::vector<Sample> samples;  // by thread, then by time
-  Activity activity;            // in place of samples, if read with kAllTime
-  std::unique_ptr<SpanStore> spans = std::make_unique<SpanStore>();
+};
+
+// With all that tells where the threads' time went.
+struct ActivityProfile : Profile {
+  Activity activity;
 };
 
 }  // namespace spanprof

@@ -39,8 +39,8 @@ void ProfileBuilder::Add(const jfr::Chunk& chunk, ChunkScan scan) {
   contributions_.push_back({.process = process,
                             .recorder = recorder,
                             .time = {header.start_nanos, end},
-                            .first_sample = profile_.samples.size(),
-                            .first_observation = profile_.activity.observations.size()});
+                            .first_sample = samples_.size(),
+                            .first_observation = activity_.observations.size()});
   Context context{.constants = *scan.constants,
                   .process = process,
                   .clock = clock,
@@ -71,11 +71,11 @@ void ProfileBuilder::AddSamples(Context& context, std::vector<SampleGroup>& grou
     if (scale.interval() > 0) shortest_interval_ = std::min(shortest_interval_, scale.interval());
     for (const RawSample& raw : group.samples) {
       const Weight weight = scale.Weigh(raw);
-      profile_.samples.push_back({.time = context.clock.ToNanos(raw.ticks),
-                                  .value = weight.value,
-                                  .count = static_cast<uint32_t>(weight.count),
-                                  .thread = context.threads->Find(raw.thread),
-                                  .stack = context.stacks.StackOf(raw.stack)});
+      samples_.push_back({.time = context.clock.ToNanos(raw.ticks),
+                          .value = weight.value,
+                          .count = static_cast<uint32_t>(weight.count),
+                          .thread = context.threads->Find(raw.thread),
+                          .stack = context.stacks.StackOf(raw.stack)});
     }
   }
 }
@@ -103,18 +103,18 @@ SpanLayout ProfileBuilder::LayOutSpans(Context& context, const jfr::Type& type) 
 }
 
 void ProfileBuilder::Finish() {
-  DropOverlaps(contributions_, profile_);
+  DropOverlaps(contributions_, samples_, activity_.observations);
   std::optional<Unit> unit;
   for (const Contribution& chunk : contributions_) {
     if (chunk.unit) NarrowUnit(unit, *chunk.unit);
   }
-  profile_.unit = unit.value_or(Unit::kNone);
+  unit_ = unit.value_or(Unit::kNone);
   InferOrigins(profile_.jvms, profile_.stacks);
   DecideOwners(profile_.stacks);
-  std::ranges::sort(profile_.samples, {}, [](const Sample& sample) {
+  std::ranges::sort(samples_, {}, [](const Sample& sample) {
     return std::tuple(sample.thread, sample.time, sample.stack);
   });
-  CountPeriods(profile_.samples, shortest_interval_);
+  CountPeriods(samples_, shortest_interval_);
   FinishActivity();
   WarnOfTruncatedStacks(profile_);
   if (profile_.threads.is_full())

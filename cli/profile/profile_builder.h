@@ -20,6 +20,11 @@ class ProfileBuilder {
 
   void Add(const jfr::Chunk& chunk, ChunkScan scan);
   void Finish();
+  void MoveTo(SampleProfile& profile) {
+    profile.unit = unit_;
+    profile.samples = std::move(samples_);
+  }
+  void MoveTo(ActivityProfile& profile) { profile.activity = std::move(activity_); }
 
  private:
   // One chunk while it is merged.
@@ -40,6 +45,9 @@ class ProfileBuilder {
   SpanLayout LayOutSpans(Context& context, const jfr::Type& type);
 
   Profile& profile_;
+  Unit unit_ = Unit::kNone;
+  std::vector<Sample> samples_;
+  Activity activity_;
   Recorders recorders_;
   std::vector<Contribution> contributions_;
   int64_t shortest_interval_ = jfr::kMaxNanos;

@@ -50,9 +50,9 @@ void AddPauses(std::span<const Interval> all, const Interval& window, PageData& 
   for (const Interval& pause : pauses) rows.AddRow(pause.start - page.profile.start, length(pause));
 }
 
-void AddSamples(PageData& page) {
-  const Unit unit = page.profile.unit == Unit::kNanoseconds ? Unit::kNanoseconds : Unit::kNone;
-  const std::vector<Weight> weights = WeighStacks(page.profile);
+void AddSamples(const SampleProfile& profile, PageData& page) {
+  const Unit unit = profile.unit == Unit::kNanoseconds ? Unit::kNanoseconds : Unit::kNone;
+  const std::vector<Weight> weights = WeighStacks(profile);
   std::vector<std::pair<int64_t, StackId>> heaviest;
   for (StackId stack = 0; stack < weights.size(); ++stack) {
     if (weights[stack].count != 0) heaviest.emplace_back(-weights[stack].amount(unit), stack);
@@ -110,13 +110,13 @@ std::string PageOfSpans(std::span<const std::string> files, const Selection& sel
   return FinishPage(page);
 }
 
-std::string PageOfSamples(std::span<const std::string> files, const Selection& selection,
+std::string PageOfSamples(std::span<const std::string> files, const SampleSelection& selection,
                           const Explanation& explanation) {
   PageData page(selection.profile());
   StartPage(files, selection, page);
   page.json["kinds"].push_back(PageText(selection.event()));
   AddStuckThreads(explanation, page);
-  AddSamples(page);
+  AddSamples(selection.profile(), page);
   return FinishPage(page);
 }
 

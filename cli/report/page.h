@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/sample_selection.h"
 #include "cli/why/explain.h"
 
 namespace spanprof {
@@ -14,7 +14,7 @@ std::string PageOfSpans(std::span<const std::string> files, const Selection& sel
                         const Timeline& timeline, const Explanation& explanation);
 
 // For recordings without spans: a flame graph of the selected samples, and any stuck threads.
-std::string PageOfSamples(std::span<const std::string> files, const Selection& selection,
+std::string PageOfSamples(std::span<const std::string> files, const SampleSelection& selection,
                           const Explanation& explanation);
 
 }  // namespace spanprof

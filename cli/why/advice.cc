@@ -45,7 +45,7 @@ std::string DescribeThinning(const Profile& profile) {
 
 }  // namespace
 
-std::vector<std::string> AdviseOnCapture(const Selection& selection) {
+std::vector<std::string> AdviseOnCapture(const ActivitySelection& selection) {
   const Activity& activity = selection.profile().activity;
   std::vector<std::string> notes;
   if (activity.wall_interval == 0) {

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "cli/analysis/activity_selection.h"
 #include "cli/analysis/outermost.h"
-#include "cli/analysis/selection.h"
 
 namespace spanprof {
 
 // About kinds of time that were not recorded or were thinned, or that a filter hides.
-std::vector<std::string> AdviseOnCapture(const Selection& selection);
+std::vector<std::string> AdviseOnCapture(const ActivitySelection& selection);
 
 // That `unjoined` of a tag's `count` spans ended on another thread than they began on.
 std::string DescribeUnjoined(uint64_t unjoined, uint64_t count);

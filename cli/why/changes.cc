@@ -57,7 +57,7 @@ absl::flat_hash_set<std::string_view> ChooseTags(const std::array<TimedRecording
   constexpr size_t kMostTags = 1000;
   absl::flat_hash_set<std::string_view> chosen;
   for (size_t side = 0; side < 2; ++side) {
-    const Selection& selection = recordings[side].selection;
+    const ActivitySelection& selection = recordings[side].selection;
     std::vector<std::pair<uint64_t, TagId>> tags;
     std::vector<TagId> rare_tags;
     ForEachHistogram(selection.spans(), [&](TagId tag, auto bins) {
@@ -88,7 +88,7 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
   GroupsByTag by_tag;
   const absl::flat_hash_set<std::string_view> chosen = ChooseTags(recordings, changes.notes);
   for (size_t side = 0; side < 2; ++side) {
-    const Selection& selection = recordings[side].selection;
+    const ActivitySelection& selection = recordings[side].selection;
     const TagTable& tags = selection.tags();
     std::vector<bool> compared(tags.size());
     for (TagId tag = 0; tag < tags.size(); ++tag) compared[tag] = chosen.contains(tags.Name(tag));

@@ -7,13 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/activity_selection.h"
 #include "cli/why/comparison.h"
 
 namespace spanprof {
 
 struct TimedRecording {
-  const Selection& selection;
+  const ActivitySelection& selection;
   const Timeline& timeline;
 };
 

@@ -25,7 +25,7 @@ constexpr size_t kMostNamedTags = 3;
 
 class Explainer {
  public:
-  Explainer(const Selection& selection, const Timeline& timeline)
+  Explainer(const ActivitySelection& selection, const Timeline& timeline)
       : selection_(selection),
         profile_(selection.profile()),
         timeline_(timeline),
@@ -194,8 +194,8 @@ class Explainer {
     }
   }
 
-  const Selection& selection_;
-  const Profile& profile_;
+  const ActivitySelection& selection_;
+  const ActivityProfile& profile_;
   const Timeline& timeline_;
   const Outermost outermost_;
   const LastPlaces places_;
@@ -208,7 +208,7 @@ class Explainer {
 
 }  // namespace
 
-Explanation Explain(const Selection& selection, const Timeline& timeline) {
+Explanation Explain(const ActivitySelection& selection, const Timeline& timeline) {
   return Explainer(selection, timeline).Run();
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/activity_selection.h"
 #include "cli/why/stuck.h"
 #include "cli/why/time_site.h"
 #include "cli/why/timeline.h"
@@ -85,7 +85,7 @@ struct Explanation {
 
 // Judges the outermost spans, or with --tag all that it selects. --latency, if any, says which are
 // slow.
-Explanation Explain(const Selection& selection, const Timeline& timeline);
+Explanation Explain(const ActivitySelection& selection, const Timeline& timeline);
 
 // A sentence or two on a tag's hung requests.
 std::string DescribeHung(const TagFinding& finding, const Profile& profile);

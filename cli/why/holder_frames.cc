@@ -38,7 +38,7 @@ MethodId TakerOf(const StackTable& table, StackId waiter) {
   return 0;
 }
 
-HolderFrames::HolderFrames(const Profile& profile) : table_(profile.stacks) {
+HolderFrames::HolderFrames(const ActivityProfile& profile) : table_(profile.stacks) {
   if (profile.activity.holdings.empty()) return;
   absl::flat_hash_set<StackId> waiters;
   for (const Observation& one : profile.activity.observations) {

@@ -25,7 +25,7 @@ inline std::string NameOrNone(const StackTable& table, MethodId method) {
 class HolderFrames {
  public:
   // `profile` outlives this.
-  explicit HolderFrames(const Profile& profile);
+  explicit HolderFrames(const ActivityProfile& profile);
 
   // The method in which the waiter takes the lock, if the holder is in it too. Or else the holder's
   // innermost method that is no mere helper. 0 for an empty stack.

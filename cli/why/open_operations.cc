@@ -13,7 +13,8 @@ namespace {
 
 // A bridge links each activation of 100 ms or more to its request, by a link that is dated at its
 // start. Gives the operation of each span, or kNoOperation.
-std::vector<OperationId> FindOwners(const Selection& selection, std::span<const Span> spans) {
+std::vector<OperationId> FindOwners(const ActivitySelection& selection,
+                                    std::span<const Span> spans) {
   constexpr int64_t kLeeway = 50'000'000;
   std::vector<OperationId> owners(spans.size(), kNoOperation);
   if (spans.empty()) return owners;
@@ -54,7 +55,7 @@ bool LiesAroundRequests(OperationId id, const Traces& traces, const Outermost& o
 
 }  // namespace
 
-void JoinOpenOperations(const Selection& selection, const Outermost& outermost,
+void JoinOpenOperations(const ActivitySelection& selection, const Outermost& outermost,
                         std::vector<Span>& requests) {
   const Traces& traces = selection.traces();
   if (traces.size() == 0) return;

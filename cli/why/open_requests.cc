@@ -78,9 +78,9 @@ bool IsBackInPool(const std::optional<Whereabouts>& place, const StackTable& tab
          AwaitsWork(table, place->stack);
 }
 
-OpenRequests FindOnThreads(const Selection& selection, const Outermost& outermost,
+OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& outermost,
                            const Timeline& timeline) {
-  const Profile& profile = selection.profile();
+  const ActivityProfile& profile = selection.profile();
   const std::vector<Standstill>& open = profile.activity.open_spans;
   OpenRequests found;
   if (open.empty()) return found;
@@ -107,7 +107,7 @@ OpenRequests FindOnThreads(const Selection& selection, const Outermost& outermos
 
 }  // namespace
 
-OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
+OpenRequests FindOpenRequests(const ActivitySelection& selection, const Outermost& outermost,
                               const Timeline& timeline) {
   OpenRequests found = FindOnThreads(selection, outermost, timeline);
   JoinOpenOperations(selection, outermost, found.requests);
@@ -117,7 +117,7 @@ OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outer
   return found;
 }
 
-std::vector<Span> FindSlowestWithOpen(const Selection& selection, const Timeline& timeline,
+std::vector<Span> FindSlowestWithOpen(const ActivitySelection& selection, const Timeline& timeline,
                                       size_t count) {
   std::vector<Span> open;
   if (!selection.profile().activity.open_spans.empty() || selection.traces().size() != 0) {

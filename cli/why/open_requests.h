@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "cli/analysis/activity_selection.h"
 #include "cli/analysis/outermost.h"
-#include "cli/analysis/selection.h"
 #include "cli/why/timeline.h"
 
 namespace spanprof {
@@ -26,11 +26,11 @@ struct OpenRequests {
 };
 
 // Those that pass the filters, but for --latency. Takes a pass over the spans, if any is open.
-OpenRequests FindOpenRequests(const Selection& selection, const Outermost& outermost,
+OpenRequests FindOpenRequests(const ActivitySelection& selection, const Outermost& outermost,
                               const Timeline& timeline);
 
 // The slowest `count` of the selected spans and of the requests that were long open, in order.
-std::vector<Span> FindSlowestWithOpen(const Selection& selection, const Timeline& timeline,
+std::vector<Span> FindSlowestWithOpen(const ActivitySelection& selection, const Timeline& timeline,
                                       size_t count);
 
 }  // namespace spanprof

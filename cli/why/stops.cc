@@ -10,7 +10,7 @@ namespace spanprof {
 namespace {
 
 // By process, in order. Only within the sampler's delays, since there may be millions of spans.
-std::map<size_t, std::vector<int64_t>> TimesSeenRunning(const Profile& profile) {
+std::map<size_t, std::vector<int64_t>> TimesSeenRunning(const ActivityProfile& profile) {
   const auto& delays = profile.activity.sampler_delays_by_process;
   std::map<size_t, std::vector<int64_t>> times;
   if (delays.empty()) return times;
@@ -55,7 +55,7 @@ void AddOutsidePauses(Interval frozen, std::span<const Interval> pauses, std::ve
 
 // A late sampler may be the only thread that went without a CPU. CPU samples and the ends of spans
 // do not depend on it, so the process was frozen only where they are missing too.
-std::map<size_t, std::vector<Stop>> FindStops(const Profile& profile) {
+std::map<size_t, std::vector<Stop>> FindStops(const ActivityProfile& profile) {
   constexpr int64_t kShortestFreeze = 20'000'000;
   const Activity& activity = profile.activity;
   // How much CPU time a thread can have without being seen to run.

@@ -14,6 +14,6 @@ struct Stop {
 };
 
 // By process; in order, and never overlapping.
-std::map<size_t, std::vector<Stop>> FindStops(const Profile& profile);
+std::map<size_t, std::vector<Stop>> FindStops(const ActivityProfile& profile);
 
 }  // namespace spanprof

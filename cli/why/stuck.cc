@@ -16,7 +16,7 @@ constexpr int64_t kLeastStandstill = 900'000'000;
 
 int64_t LengthOf(const Whereabouts& place) { return place.seen.end - place.seen.start; }
 
-bool IsSelected(const Whereabouts& place, const Selection& selection) {
+bool IsSelected(const Whereabouts& place, const ActivitySelection& selection) {
   return selection.KeepsTime(place.thread, place.seen.start, place.seen.end) &&
          selection.KeepsStack(place.stack);
 }
@@ -66,7 +66,8 @@ void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timel
   site.holder = NamedStack(timeline.profile().stacks, holder);
 }
 
-std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,
+std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places,
+                                        const ActivitySelection& selection,
                                         const Timeline& timeline) {
   std::vector<Deadlock> deadlocks;
   for (const std::vector<ThreadId>& cycle : places.deadlocks()) {
@@ -86,7 +87,8 @@ std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selectio
 }
 
 std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<const Span> requests,
-                                           const Selection& selection, const Timeline& timeline) {
+                                           const ActivitySelection& selection,
+                                           const Timeline& timeline) {
   const Profile& profile = timeline.profile();
   absl::flat_hash_set<ThreadId> told;
   for (const Span& request : requests) told.insert(request.thread);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/activity_selection.h"
 #include "cli/why/last_seen.h"
 #include "cli/why/time_site.h"
 
@@ -30,12 +30,14 @@ void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timel
                 TimeSite& site);
 
 // Those that have a thread that passes the filters; the oldest first.
-std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places, const Selection& selection,
+std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places,
+                                        const ActivitySelection& selection,
                                         const Timeline& timeline);
 
 // Without idle threads, those in a deadlock and those of `requests`. Waits for a lock come first,
 // and then the larger groups.
 std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<const Span> requests,
-                                           const Selection& selection, const Timeline& timeline);
+                                           const ActivitySelection& selection,
+                                           const Timeline& timeline);
 
 }  // namespace spanprof

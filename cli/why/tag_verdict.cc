@@ -237,7 +237,7 @@ class TagJudge {
 
   const TagCase& tag_;
   const CaseContext& context_;
-  const Profile& profile_;
+  const ActivityProfile& profile_;
   std::vector<Cause>& causes_;
   RequestTotal normal_;
   RequestTotal slow_;  // with the hung ones

@@ -105,7 +105,7 @@ std::string_view CauseMeaning(TimeKind kind, std::string_view frame) {
                                   : KindMeaning(kind);
 }
 
-Timeline::Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keeps)
+Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps)
     : profile_(profile),
       stops_(FindStops(profile)),
       holder_frames_(profile),

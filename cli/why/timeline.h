@@ -61,8 +61,8 @@ std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed);
 // Safe to use from several threads.
 class Timeline {
  public:
-  // `profile` was read with kAllTime, and outlives this. Stacks that `keeps` refuses are left out.
-  Timeline(const Profile& profile, absl::FunctionRef<bool(StackId)> keeps);
+  // `profile` outlives this. Stacks that `keeps` refuses are left out.
+  Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps);
 
   // Replaces `out` with the span's time, cut to its bounds and in order of start. Stops are
   // there if they held the thread up, in place of the samples taken during them. Each sample
@@ -76,7 +76,7 @@ class Timeline {
   [[nodiscard]] std::span<const Slice> Near(ThreadId thread, int64_t from, int64_t to) const;
   // In order, and never overlapping.
   [[nodiscard]] std::span<const Interval> pauses() const { return profile_.activity.gc_pauses; }
-  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] const ActivityProfile& profile() const { return profile_; }
   // The longest sampling interval; the usual one if the recording names none.
   [[nodiscard]] int64_t interval() const { return interval_; }
   // Whether much of the waiting is known only from thinned samples.
@@ -96,7 +96,7 @@ class Timeline {
   void FindHolders();
   void MeasureThinning();
 
-  const Profile& profile_;
+  const ActivityProfile& profile_;
   const std::map<size_t, std::vector<Stop>> stops_;
   const HolderFrames holder_frames_;
   int64_t interval_ = 0;

@@ -19,9 +19,9 @@ namespace spanprof {
 namespace {
 
 // One report for each run: all of them together would cost several times the reading.
-void Report(Selection& selection, size_t choice) {
+void Report(SampleSelection& selection, size_t choice) {
   static Output out = Output::Create("/dev/null").value();
-  const Profile& profile = selection.profile();
+  const SampleProfile& profile = selection.profile();
   switch (choice % 7) {
     case 0:
       SummarizeTags(selection);
@@ -45,11 +45,11 @@ void Report(Selection& selection, size_t choice) {
   }
 }
 
-void ReportOnTime(const Selection& selection) {
+void ReportOnTime(const ActivitySelection& selection) {
   const Timeline timeline(selection.profile(), [](StackId) { return true; });
   Explain(selection, timeline);
-  for (const SlowSpan& slow : FindSlowest(selection, 1))
-    TakeApart({&slow.span, 1}, selection.every_span(), timeline);
+  for (const Span& slow : FindSlowest(selection.spans(), 1))
+    TakeApart({&slow, 1}, selection.every_span(), timeline);
 }
 
 void ReadAndReport(std::string_view bytes, size_t choice) {
@@ -59,12 +59,13 @@ void ReadAndReport(std::string_view bytes, size_t choice) {
   Filter filter;
   if (const size_t kind = choice % 16; kind < 3)
     filter.event = std::array{"wall", "lock", "alloc"}[kind];
-  const bool all_time = choice % 16 >= 13;
-  if (all_time) filter.event = kAllTime;
   ReadProgress progress;
-  Selection selection(filter, progress);
-  if (!selection.Load({source}).ok()) return;
-  all_time ? ReportOnTime(selection) : Report(selection, choice);
+  if (choice % 16 >= 13) {
+    ActivitySelection selection(filter, progress);
+    if (selection.Load({source}).ok()) ReportOnTime(selection);
+  } else if (SampleSelection selection(filter, progress); selection.Load({source}).ok()) {
+    Report(selection, choice);
+  }
 }
 
 // Takes the bytes for edits to a valid chunk, so that a run with no seeds gets beyond the header.

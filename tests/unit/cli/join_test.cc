@@ -116,14 +116,14 @@ TEST_CASE("tag and latency filters select what a brute-force join selects") {
   });
 
   ReadProgress progress;
-  Selection selection(Filter::Parse(options).value(), progress);
+  SampleSelection selection(Filter::Parse(options).value(), progress);
   const absl::Status status = selection.Load(world.files);
   if (expected.empty()) {
     CHECK_FALSE((status.ok() && selection.RequireSamples().ok()));
     return;
   }
   REQUIRE(status.ok());
-  const Profile& profile = selection.profile();
+  const SampleProfile& profile = selection.profile();
   std::map<std::string, std::set<std::string>> actual;
   ForEachWithTags(selection.coverage(), profile.samples.size(),
                   [&](size_t position, std::span<const TagId> tags) {
@@ -146,7 +146,7 @@ TEST_CASE("virtual threads keep their names and ids, whatever their names are") 
     FilterOptions options;
     options.threads = {pattern};
     ReadProgress progress;
-    Selection selection(Filter::Parse(options).value(), progress);
+    SampleSelection selection(Filter::Parse(options).value(), progress);
     if (!selection.Load({SourceOf(chunk.Finish())}).ok()) return std::string("no such thread");
     std::string names;
     for (const Sample& sample : selection.profile().samples)
@@ -163,7 +163,7 @@ TEST_CASE("each tag's percentiles and samples are those of a brute-force count")
   std::mt19937 random(GENERATE(range(0, 30)));
   const World world(random);
   ReadProgress progress;
-  Selection selection({}, progress);
+  SampleSelection selection({}, progress);
   REQUIRE(selection.Load(world.files).ok());
   size_t spans = 0;
   for (const TagSummary& summary : SummarizeTags(selection)) {
@@ -193,7 +193,7 @@ TEST_CASE("spans are found across many windows of a large chunk") {
   for (int64_t i = 1; i <= kSpans; ++i)
     chunk.AddSpan(1, i, (i * 1000) + i, i == 77 ? std::string(300'000, 'x') : "a");
   ReadProgress progress;
-  Selection selection({}, progress);
+  SampleSelection selection({}, progress);
   REQUIRE(selection.Load({SourceOf(chunk.Finish())}).ok());
   const std::vector<TagSummary> tags = SummarizeTags(selection);
   REQUIRE(tags.size() == 2);

@@ -20,8 +20,7 @@ Profile WithTruncatedStacks(const std::string& reason, uint64_t more) {
   }
   chunks[1].AddTruncatedStacks(reason, more);
   ReadProgress progress;
-  return LoadProfile({SourceOf(chunks[0].Finish() + chunks[1].Finish())},
-                     {.event = "cpu", .tag_filter = nullptr}, progress)
+  return LoadSamples({SourceOf(chunks[0].Finish() + chunks[1].Finish())}, "cpu", {}, progress)
       .value();
 }
 

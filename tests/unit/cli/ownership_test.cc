@@ -44,9 +44,8 @@ std::string OwnPackagesIn(const std::string& command, const std::vector<std::str
   TestChunk chunk(1, {.pid = 1, .command = command}, random);
   for (const std::string& stack : stacks) chunk.AddCpuSample(1, 1, stack);
   ReadProgress progress;
-  const Profile profile =
-      LoadProfile({SourceOf(chunk.Finish())}, {.event = "cpu", .tag_filter = nullptr}, progress)
-          .value();
+  const SampleProfile profile =
+      LoadSamples({SourceOf(chunk.Finish())}, "cpu", {}, progress).value();
   return absl::StrJoin(ApplicationPackages(profile.stacks), " ");
 }
 

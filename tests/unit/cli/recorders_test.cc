@@ -33,8 +33,7 @@ class Recordings {
     return chunk;
   }
 
-  static Profile Read(const std::vector<TestChunk>& chunks, bool in_one_file,
-                      std::string_view event = "cpu") {
+  static RecordingFiles Store(const std::vector<TestChunk>& chunks, bool in_one_file) {
     std::vector<std::string> files(1);
     for (const TestChunk& chunk : chunks)
       (in_one_file ? files[0] : files.emplace_back()) += chunk.Finish();
@@ -42,12 +41,16 @@ class Recordings {
     for (const std::string& file : files) {
       if (!file.empty()) sources.push_back(SourceOf(file));
     }
-    ReadProgress progress;
-    return LoadProfile(sources, {.event = std::string(event), .tag_filter = nullptr}, progress)
-        .value();
+    return sources;
   }
 
-  static std::vector<int64_t> Milliseconds(const Profile& profile) {
+  static SampleProfile Read(const std::vector<TestChunk>& chunks, bool in_one_file,
+                            std::string_view event = "cpu") {
+    ReadProgress progress;
+    return LoadSamples(Store(chunks, in_one_file), event, {}, progress).value();
+  }
+
+  static std::vector<int64_t> Milliseconds(const SampleProfile& profile) {
     std::vector<Sample> samples = profile.samples;
     std::ranges::sort(samples, {}, &Sample::time);
     std::vector<int64_t> values;
@@ -56,7 +59,7 @@ class Recordings {
     return values;
   }
 
-  static size_t CountThreads(const Profile& profile) {
+  static size_t CountThreads(const SampleProfile& profile) {
     size_t count = 0;
     profile.threads.ForEach([&](ThreadId id) { count += id != 0 ? 1 : 0; });
     return count;
@@ -84,7 +87,7 @@ TEST_CASE_METHOD(Recordings, "settings hold for the later chunks of their record
   const bool in_one_file = GENERATE(true, false);
   const TestRecorder first = Described(TestRecorder::kOtherProfiler, 0);
   const TestRecorder later = Nameless(TestRecorder::kOtherProfiler);
-  const Profile profile =
+  const SampleProfile profile =
       Read({CpuChunk(first, 10, 20), Chunk(later, 20, 30), Chunk(later, 30, 40)}, in_one_file);
   CHECK(Milliseconds(profile) == std::vector<int64_t>{7, 7, 7});
   CHECK(profile.unit == Unit::kNanoseconds);
@@ -109,10 +112,10 @@ TEST_CASE_METHOD(Recordings, "each of two recordings at the same time keeps its 
   TestChunk other = Chunk(Described(TestRecorder::kOtherProfiler, 900, 700), 12, 22);
   other.AddSetting("event", "cpu");
   other.AddSetting("interval", "3000000");
-  const Profile profile = Read({CpuChunk(Described(TestRecorder::kOtherProfiler, 0), 10, 20),
-                                Chunk(Nameless(TestRecorder::kOtherProfiler), 20, 30), other,
-                                Chunk(Nameless(TestRecorder::kOtherProfiler, 700), 22, 32)},
-                               true);
+  const SampleProfile profile = Read({CpuChunk(Described(TestRecorder::kOtherProfiler, 0), 10, 20),
+                                      Chunk(Nameless(TestRecorder::kOtherProfiler), 20, 30), other,
+                                      Chunk(Nameless(TestRecorder::kOtherProfiler, 700), 22, 32)},
+                                     true);
   CHECK(Milliseconds(profile) == std::vector<int64_t>{7, 3, 7, 3});
   CHECK(CountThreads(profile) == 2);
 }
@@ -122,7 +125,7 @@ TEST_CASE_METHOD(Recordings,
   const TestRecorder jdk =
       GENERATE(Described(TestRecorder::kJdk, 1800), Nameless(TestRecorder::kJdk));
   const uint64_t jdk_start = GENERATE(8, 12);
-  const Profile profile = Read(
+  const SampleProfile profile = Read(
       {CpuChunk(Described(TestRecorder::kAgent, 1000), 10, 20), Chunk(jdk, jdk_start, 19)}, false);
   CHECK(CountThreads(profile) == 1);
   CHECK(profile.jvms.size() == 1);
@@ -149,8 +152,9 @@ TEST_CASE_METHOD(Recordings, "what two recorders saw of one JVM counts once") {
     chunk->AddMonitorWait(1, 12 * kSecond, 13 * kSecond, "a.B.lock");
   jdk.AddMonitorWait(1, 30 * kSecond, 32 * kSecond, "a.B.lock");
   CHECK(Milliseconds(Read({own, jdk}, false, "lock")) == std::vector<int64_t>{1000, 2000});
-  CHECK(std::ranges::count(Read({own, jdk}, false, kAllTime).activity.observations, Seen::kLockWait,
-                           &Observation::seen) == 2);
+  ReadProgress progress;
+  const ActivityProfile all = LoadActivity(Store({own, jdk}, false), {}, progress).value();
+  CHECK(std::ranges::count(all.activity.observations, Seen::kLockWait, &Observation::seen) == 2);
 }
 
 TEST_CASE_METHOD(Recordings,
@@ -162,7 +166,7 @@ TEST_CASE_METHOD(Recordings,
   jdk.ticks_per_second = 2'000'000'000;
   TestChunk long_chunk = Chunk(jdk, 10, 200);
   long_chunk.AddCpuSample(2, (10 * kSecond) + (100 * kMeasured), "a.B.late");
-  const auto time_of_late = [](const Profile& profile) {
+  const auto time_of_late = [](const SampleProfile& profile) {
     return profile.samples.back().time / 1'000'000;
   };
   CHECK(time_of_late(Read({long_chunk}, false)) == 110'010);

@@ -79,10 +79,9 @@ class TestScene {
     options.tags = filters.tags;
     options.latency = filters.latency;
     options.from = filters.from;
-    options.event = kAllTime;
     Selection::Files sources;
     for (const TestChunk& file : files_) sources.push_back(SourceOf(file.Finish()));
-    selection = std::make_unique<Selection>(Filter::Parse(options).value(), progress_);
+    selection = std::make_unique<ActivitySelection>(Filter::Parse(options).value(), progress_);
     REQUIRE(selection->Load(sources).ok());
     const Timeline timeline(selection->profile(), [](StackId) { return true; });
     last_ = spanprof::Explain(*selection, timeline);
@@ -101,7 +100,7 @@ class TestScene {
   }
 
   std::mt19937 random{1};
-  std::unique_ptr<Selection> selection;
+  std::unique_ptr<ActivitySelection> selection;
 
  private:
   std::deque<TestChunk> files_;

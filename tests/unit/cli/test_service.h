@@ -5,7 +5,7 @@
 #include <random>
 #include <string>
 
-#include "cli/analysis/selection.h"
+#include "cli/analysis/activity_selection.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/why/timeline.h"
 #include "tests/unit/catch.h"
@@ -55,8 +55,7 @@ class TestService {
 
   // Ends the play.
   void Read(FilterOptions options = {}) {
-    options.event = kAllTime;
-    selection = std::make_unique<Selection>(Filter::Parse(options).value(), progress_);
+    selection = std::make_unique<ActivitySelection>(Filter::Parse(options).value(), progress_);
     REQUIRE(selection->Load({SourceOf(chunk.Finish())}).ok());
     timeline = std::make_unique<Timeline>(selection->profile(), [](StackId) { return true; });
   }
@@ -64,7 +63,7 @@ class TestService {
   std::mt19937 random;
   TestChunk chunk;
   uint64_t now = 1;
-  std::unique_ptr<Selection> selection;
+  std::unique_ptr<ActivitySelection> selection;
   std::unique_ptr<Timeline> timeline;
 
  private:

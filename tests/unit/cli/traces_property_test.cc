@@ -110,7 +110,7 @@ void CheckCountsAndSamples(const Forest& forest, const std::string& tag, int64_t
   options.tags = {tag};
   options.latency = std::to_string(least) + "ns";
   ReadProgress progress;
-  Selection selection(Filter::Parse(options).value(), progress);
+  SampleSelection selection(Filter::Parse(options).value(), progress);
   REQUIRE(selection.Load(forest.files).ok() == !counts.empty());
   if (counts.empty()) return;
   std::map<std::string, uint64_t> found;
@@ -138,10 +138,8 @@ bool IsRightAt(int64_t tick, const Slice& piece, const std::string& thread, cons
 }
 
 void CheckTime(const Forest& forest) {
-  Filter filter;
-  filter.event = kAllTime;
   ReadProgress progress;
-  Selection selection(filter, progress);
+  ActivitySelection selection({}, progress);
   REQUIRE(selection.Load(forest.files).ok());
   const Threads& threads = selection.profile().threads;
   const Timeline timeline(selection.profile(), [](StackId) { return true; });

@@ -99,7 +99,7 @@ TEST_CASE("time is inactive only if the bridge would have seen the request run")
     service.chunk.AddActivation(GENERATE(true, false) ? root : part, 0, 120 * kMs, 120 * kMs);
   }
   CHECK(service.Pieces() == gap + " 20, cpu t1 30, " + gap + " 50, ");
-  CHECK(service.selection->coverage().span_count == 2);
+  CHECK(service.selection->CountSpans() == 2);
 }
 
 TEST_CASE("why counts a request once, and blames the pool's code or the queue") {
@@ -161,7 +161,7 @@ TEST_CASE("operations that are their own ancestors still count once") {
   service.Whole({"loop", 2, 1}, 1, 3);
   service.Whole({"loop", 3, 3}, 1, 4);
   service.Read();
-  CHECK(service.selection->coverage().span_count == 3);
+  CHECK(service.selection->CountSpans() == 3);
 }
 
 TEST_CASE("an operation whose end was not recorded keeps its samples, but has no duration") {
@@ -174,7 +174,7 @@ TEST_CASE("an operation whose end was not recorded keeps its samples, but has no
   const std::vector<Span> slowest = FindSlowest(service.selection->spans(), 10);
   REQUIRE(slowest.size() == 1);
   CHECK(slowest[0].duration() == 20 * kMs);
-  CHECK(service.selection->coverage().span_count == 3);
+  CHECK(service.selection->CountSpans() == 3);
   CHECK(FindRequests(*service.selection, service.selection->traces()[0].trace).size() == 3);
   const std::vector<std::string> warnings =
       WarnOfPartialOperations(service.selection->traces(), service.selection->tags());

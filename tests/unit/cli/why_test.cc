@@ -319,8 +319,7 @@ TEST_CASE("a span's pieces cover it exactly, whatever overlaps") {
   FilterOptions options;
   options.tags = {"GET /"};
   service.Read(options);
-  std::vector<Span> spans;
-  for (const SlowSpan& slow : FindSlowest(*service.selection, 1000)) spans.push_back(slow.span);
+  std::vector<Span> spans = FindSlowest(service.selection->spans(), 1000);
   REQUIRE(spans.size() == 200);
   for (const Anatomy& anatomy :
        TakeApart(spans, service.selection->every_span(), *service.timeline)) {
