@@ -2,9 +2,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "cli/commands/callers_view.h"
 #include "cli/commands/read_job.h"
-#include "cli/render/cause_view.h"
+#include "cli/render/amounts.h"
+#include "cli/render/cause_json.h"
+#include "cli/render/cause_text.h"
+#include "cli/render/wording.h"
 #include "cli/text/format.h"
 #include "cli/why/changes.h"
 #include "common/status_macros.h"
@@ -66,12 +68,11 @@ void PrintTagChange(const TagChange& tag, Output& out) {
     if (cause.kind != TimeKind::kUnexplained)
       out.Write(absl::StrCat(" (", DescribeMeans(cause.time), ")"));
     out.Write("\n");
-    PrintCallers(cause.callers, kIndent, out);
+    PrintLines(WordCallers(cause.callers), kIndent, out);
     if (cause.holder_frame.empty()) continue;
     out.Write(absl::StrCat(kIndent, "held in ", Printable(cause.holder_frame)));
-    if (const auto inner = cause.holder.InnermostOutsideJdk();
-        inner && cause.holder.names()[*inner] != cause.holder_frame)
-      out.Write(absl::StrCat(", at ", Printable(cause.holder.names()[*inner])));
+    if (const auto inner = WordInnerFrame(cause.holder, cause.holder_frame))
+      out.Write(absl::StrCat(", ", inner->Text()));
     out.Write("\n");
   }
   out.Write(tag.causes.empty() ? "  The samples show no change beyond chance.\n\n" : "\n");

@@ -4,8 +4,11 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/trace_query.h"
 #include "cli/commands/read_job.h"
-#include "cli/render/cause_view.h"
+#include "cli/render/amounts.h"
+#include "cli/render/cause_json.h"
+#include "cli/render/cause_text.h"
 #include "cli/render/trace_view.h"
+#include "cli/render/wording.h"
 #include "cli/text/format.h"
 #include "cli/text/table.h"
 #include "cli/why/advice.h"
@@ -108,15 +111,14 @@ std::string DescribePiece(const Slice& piece, bool traced, const Profile& profil
   const auto add_frame = [&](StackId stack, const std::string& frame) {
     if (frame.empty() || frame.starts_with('[')) return;
     absl::StrAppend(&text, " in ", frame);
-    const NamedStack named(profile.stacks, stack);
-    if (const auto inner = named.InnermostOutsideJdk(); inner && named.names()[*inner] != frame)
-      absl::StrAppend(&text, ", at ", named.names()[*inner]);
+    if (const auto inner = WordInnerFrame(NamedStack(profile.stacks, stack), frame))
+      absl::StrAppend(&text, ", ", inner->Text());
   };
   add_frame(piece.stack, OwnFrameName(profile.stacks, piece.stack));
   if (traced && piece.thread != 0)
     absl::StrAppend(&text, " on thread ", profile.threads[piece.thread].name);
   if (piece.holder != 0) {
-    absl::StrAppend(&text, ", held by thread ", profile.threads[piece.holder].name);
+    absl::StrAppend(&text, ", ", kHeldByThread, profile.threads[piece.holder].name);
     add_frame(piece.holder_stack, NameOrNone(profile.stacks, piece.holder_method));
   }
   return text;

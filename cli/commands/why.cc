@@ -1,6 +1,6 @@
 #include "cli/commands/read_job.h"
-#include "cli/commands/why_json.h"
-#include "cli/commands/why_text.h"
+#include "cli/render/why_json.h"
+#include "cli/render/why_text.h"
 #include "cli/why/explain.h"
 #include "common/status_macros.h"
 
@@ -20,7 +20,8 @@ absl::Status Why(const ReadOptions& read, const WhyOptions& options) {
       job.WriteCaveats(json);
     });
   } else {
-    PrintExplanation(explanation, job.timeline(), options, out);
+    PrintExplanation(explanation, job.timeline(), options.limit,
+                     options.whole_stacks ? StackLength::kWhole : StackLength::kExcerpt, out);
   }
   return out.Finish();
 }

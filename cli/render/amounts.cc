@@ -1,6 +1,9 @@
 #include "cli/render/amounts.h"
 
+#include <cmath>
+
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "cli/text/format.h"
 
@@ -9,6 +12,15 @@ namespace spanprof {
 std::string FormatValue(int64_t value, Unit unit) {
   if (unit == Unit::kNone) return "-";
   return unit == Unit::kBytes ? FormatBytes(value) : FormatDuration(value);
+}
+
+std::string FormatShare(double share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return absl::StrFormat("%.*f%%", share > 0 && share < 0.0995 ? 1 : 0, share * 100);
+}
+
+std::string FormatChange(double nanos) {
+  return absl::StrCat(nanos < 0 ? "-" : "+", FormatDuration(jfr::ClampNanos(std::abs(nanos))));
 }
 
 std::string FormatLoss(const LossCount& loss) {

@@ -1,4 +1,4 @@
-// A profile's sums and losses as text.
+// A profile's sums, shares and losses as text.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +9,8 @@
 namespace spanprof {
 
 std::string FormatValue(int64_t value, Unit unit);
+std::string FormatShare(double share);          // 42%
+std::string FormatChange(double nanos);         // +2.50 ms
 std::string FormatLoss(const LossCount& loss);  // 1 span was dropped because ...
 
 }  // namespace spanprof

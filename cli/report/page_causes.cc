@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "cli/render/why_wording.h"
 #include "cli/text/format.h"
 
 namespace spanprof {
@@ -82,7 +83,7 @@ void AddTags(const Explanation& explanation, const PageTags& tags, PageData& pag
         {"threshold", finding.threshold ? json(*finding.threshold) : json()},
         {"slowMean", finding.slow_mean},
         {"normalMean", finding.normal_mean},
-        {"hung", finding.hung_count == 0 ? "" : DescribeHung(finding, page.profile)},
+        {"hung", WordTag(finding, page.profile).hung},
         {"usualMean", finding.usual_mean},
         {"usual", AddUsual(finding, page)},
         {"usualMatters", finding.UsualMatters()},

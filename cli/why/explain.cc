@@ -212,15 +212,4 @@ Explanation Explain(const ActivitySelection& selection, const Timeline& timeline
   return Explainer(selection, timeline).Run();
 }
 
-std::string DescribeHung(const TagFinding& finding, const Profile& profile) {
-  const bool one = finding.hung_count == 1;
-  const std::string_view known =
-      profile.spans->traces().size() == 0 ? "is" : "is the span's name so far, or";
-  return absl::StrCat(
-      FormatCount(finding.hung_count, "request"), one ? " was" : " were",
-      " still open at the end, after ", one ? "" : "up to ", FormatDuration(finding.longest_hang),
-      ". The tag ", profile.spans->tags.Name(finding.tag) == kUnknownTagName ? "cannot be" : known,
-      " inferred from thread and stack.");
-}
-
 }  // namespace spanprof

@@ -87,7 +87,4 @@ struct Explanation {
 // slow.
 Explanation Explain(const ActivitySelection& selection, const Timeline& timeline);
 
-// A sentence or two on a tag's hung requests.
-std::string DescribeHung(const TagFinding& finding, const Profile& profile);
-
 }  // namespace spanprof

@@ -80,29 +80,9 @@ std::string_view KindName(TimeKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
-std::string_view KindMeaning(TimeKind kind) {
-  constexpr std::array<std::string_view, kTimeKindCount> kMeanings = {
-      "running on a CPU",
-      "waiting for a lock",
-      "waiting for a socket or file",
-      "sleeping or parked",
-      "stopped by the collector, or at a safepoint",
-      "ready to run, but waiting for a CPU",
-      "active on no thread, as in a queue or awaiting a reply",
-      "time that no sample accounts for"};
-  return kMeanings[static_cast<size_t>(kind)];
-}
-
 std::string_view StopFrame(TimeKind kind, bool timed_exactly) {
   if (kind == TimeKind::kGc) return timed_exactly ? kGcPauseFrame : kSafepointFrame;
   return kind == TimeKind::kRunnable && timed_exactly ? kFrozenFrame : "";
-}
-
-std::string_view CauseMeaning(TimeKind kind, std::string_view frame) {
-  if (frame == kFrozenFrame) return "the whole process got no CPU, as when it is over its quota";
-  if (frame == kGcPauseFrame) return "stopped by garbage collection";
-  return frame == kSafepointFrame ? "stopped by the JVM, at a safepoint or for memory"
-                                  : KindMeaning(kind);
 }
 
 Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps)

@@ -21,8 +21,7 @@ enum class TimeKind : uint8_t { kCpu, kLock, kIo, kWait, kGc, kRunnable, kInacti
 inline constexpr size_t kTimeKindCount = 8;
 using TimeByKind = std::array<int64_t, kTimeKindCount>;
 
-std::string_view KindName(TimeKind kind);     // "cpu", as in JSON
-std::string_view KindMeaning(TimeKind kind);  // "running on a CPU"
+std::string_view KindName(TimeKind kind);  // "cpu", as in JSON
 
 // The frames of causes that befall all code alike. A safepoint is any stop by the JVM outside the
 // known pauses.
@@ -30,7 +29,6 @@ inline constexpr std::string_view kGcPauseFrame = "[gc_pause]";
 inline constexpr std::string_view kSafepointFrame = "[safepoint]";
 inline constexpr std::string_view kFrozenFrame = "[process_frozen]";
 std::string_view StopFrame(TimeKind kind, bool timed_exactly);
-std::string_view CauseMeaning(TimeKind kind, std::string_view frame);
 
 // Samples of one stack, evenly spread over [start, end], or a wait that was timed exactly.
 struct Slice {

@@ -1,9 +1,8 @@
-#include "cli/commands/why_json.h"
+#include "cli/render/why_json.h"
 
 #include <array>
 
-#include "cli/commands/callers_view.h"
-#include "cli/render/cause_view.h"
+#include "cli/render/cause_json.h"
 #include "cli/text/format.h"
 
 namespace spanprof {

@@ -1,0 +1,127 @@
+#include "cli/render/why_wording.h"
+
+#include <ranges>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/render/amounts.h"
+#include "cli/text/format.h"
+#include "cli/why/open_requests.h"
+
+namespace spanprof {
+namespace {
+
+Heading HeadingOf(const TagFinding& finding, const Profile& profile) {
+  Heading heading;
+  heading.title = Printable(profile.spans->tags.Name(finding.tag));
+  heading.summary = FormatCount(finding.count, "request");
+  if (finding.slow_count == 0 || finding.slow_count == finding.count) return heading;
+  const auto slow = static_cast<double>(finding.slow_count);
+  heading.summary =
+      absl::StrFormat("%s of %s (%s) took %s or more", FormatCount(finding.slow_count),
+                      heading.summary, FormatShare(slow / static_cast<double>(finding.count)),
+                      FormatDuration(finding.threshold.value_or(0)));
+  heading.detail = absl::StrFormat(
+      "%s on average, against %s; %s in all", FormatDuration(finding.slow_mean),
+      FormatDuration(finding.normal_mean),
+      FormatChange(slow * static_cast<double>(finding.slow_mean - finding.normal_mean)));
+  return heading;
+}
+
+std::string DescribeHung(const TagFinding& finding, const Profile& profile) {
+  const bool one = finding.hung_count == 1;
+  const std::string_view known =
+      profile.spans->traces().size() == 0 ? "is" : "is the span's name so far, or";
+  return absl::StrCat(
+      FormatCount(finding.hung_count, "request"), one ? " was" : " were",
+      " still open at the end, after ", one ? "" : "up to ", FormatDuration(finding.longest_hang),
+      ". The tag ", profile.spans->tags.Name(finding.tag) == kUnknownTagName ? "cannot be" : known,
+      " inferred from thread and stack.");
+}
+
+std::string NameThreads(const std::vector<std::string>& threads) {
+  constexpr size_t kMostNamed = 4;
+  std::string names = absl::StrJoin(threads | std::views::take(kMostNamed), ", ");
+  if (threads.size() > kMostNamed)
+    absl::StrAppend(&names, " and ", FormatCount(threads.size() - kMostNamed), " more");
+  return Printable(names);
+}
+
+std::string RemarkOn(const Cause& cause, const TagFinding& finding, const Timeline& timeline) {
+  // Thinned samples miss most of the requests that a cause is in.
+  if (cause.open) {
+    return absl::StrCat(cause.requests == 0 || timeline.is_thinned()
+                            ? "open requests"
+                            : FormatCount(cause.requests, "open request"),
+                        cause.deadlock ? "; deadlock" : "");
+  }
+  if (cause.requests == 0 || cause.requests >= finding.slow_count) return "";
+  if (cause.ExcessWhereSeen() < 2 * timeline.interval() || timeline.is_thinned())
+    return absl::StrCat("seen in ", FormatCount(cause.requests), " of them");
+  return absl::StrCat("in ", FormatCount(cause.requests), " of them, ",
+                      FormatDuration(cause.ExcessWhereSeen()), " each");
+}
+
+}  // namespace
+
+WordedTag WordTag(const TagFinding& finding, const Profile& profile) {
+  constexpr size_t kMostUsualParts = 4;
+  WordedTag worded;
+  worded.heading = HeadingOf(finding, profile);
+  if (finding.hung_count != 0) worded.hung = DescribeHung(finding, profile);
+  worded.note = Printable(finding.note);
+  worded.usual_summary = absl::StrCat("A usual request takes ", FormatDuration(finding.usual_mean));
+  for (const UsualPart& part : finding.usual | std::views::take(kMostUsualParts)) {
+    WordedSite& site = worded.usual.emplace_back(WordSite(part));
+    site.nanos = part.time;
+    site.amount = FormatDuration(part.time);
+    site.share = FormatShare(part.share);
+  }
+  return worded;
+}
+
+WordedSite WordCause(const Cause& cause, const TagFinding& finding, const Timeline& timeline) {
+  WordedSite site = WordSite(cause);
+  site.nanos = cause.excess;
+  site.amount = FormatChange(static_cast<double>(cause.excess));
+  site.share = FormatShare(cause.share);
+  site.remark = RemarkOn(cause, finding, timeline);
+  return site;
+}
+
+WordedThreads WordDeadlock(const Deadlock& deadlock, size_t most_members) {
+  WordedThreads worded;
+  worded.heading.title = "Deadlock";
+  worded.heading.summary = absl::StrCat(FormatCount(deadlock.members.size(), "thread"),
+                                        " have waited for each other's locks for at least ",
+                                        FormatDuration(deadlock.duration));
+  for (const StuckThreads& member : deadlock.members | std::views::take(most_members)) {
+    WordedSite& site = worded.sites.emplace_back(WordSite(member));
+    site.subject =
+        absl::StrCat(NameThreads(member.threads), " waits for ", Printable(member.holder_thread));
+    site.related.clear();  // The holder is the next member.
+  }
+  return worded;
+}
+
+WordedThreads WordStuck(const StuckThreads& group) {
+  WordedThreads worded;
+  worded.heading.title = "Stuck";
+  worded.heading.summary = absl::StrCat(FormatCount(group.threads.size(), "thread"),
+                                        " in no known request: ", NameThreads(group.threads));
+  WordedSite& site = worded.sites.emplace_back(WordSite(group));
+  site.nanos = group.duration;
+  site.amount = FormatDuration(group.duration) + "+";
+  if (group.deadlock) site.remark = "behind a deadlock";
+  return worded;
+}
+
+std::string_view WordConclusion(bool has_causes, bool has_other_answer) {
+  if (has_causes)
+    return "Each + is how much more of that time a slow request has than a normal one, on average.";
+  return has_other_answer ? "" : "No cause found.";
+}
+
+}  // namespace spanprof

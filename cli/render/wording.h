@@ -1,0 +1,74 @@
+// The words and figures for one kind of time in one place. The terminal's text and the report's
+// page only lay them out. Users' text in them is printable.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/why/time_site.h"
+
+namespace spanprof {
+
+// Words that may lead up to a frame's name, which a layout sets off.
+struct Phrase {
+  [[nodiscard]] std::string Text() const { return words + frame; }
+
+  std::string words;  // "waiting for a lock in "
+  std::string frame;
+};
+
+struct StackLine {
+  // In the order of LINE_CLASSES in report/page/stacks.js.
+  enum class Role : uint8_t { kFrame, kMarkedFrame, kGap };
+
+  std::string text;  // a frame's name, or "... 3 more"
+  Role role = Role::kFrame;
+};
+
+// Leaf first.
+struct WordedStack {
+  std::vector<StackLine> excerpt;
+  std::vector<StackLine> whole;
+};
+
+// Another thread that has a part in a site's time, as a lock's holder has.
+struct RelatedThread {
+  Phrase phrase;  // "held by thread worker-1 in Cache.load"
+  WordedStack stack;
+};
+
+// Any part but `kind` and `what` may be empty.
+struct WordedSite {
+  std::string subject;  // "worker-1 waits for worker-2"
+  int64_t nanos = 0;    // what `amount` says, for a layout that sorts or draws bars
+  std::string amount;   // "+80.1 ms"
+  std::string share;    // "96%"
+  std::string_view kind;
+  Phrase what;
+  std::string remark;  // "in 3 of them, 120 ms each"
+  WordedStack stack;
+  std::optional<Phrase> inner_frame;  // the stack's most telling line, for a layout that hides it
+  std::vector<std::string> callers;
+  std::vector<RelatedThread> related;
+};
+
+std::string_view KindMeaning(TimeKind kind);  // "running on a CPU"
+std::string_view CauseMeaning(TimeKind kind, std::string_view frame);
+
+// Before the name of a lock's holder.
+inline constexpr std::string_view kHeldByThread = "held by thread ";
+
+// "at Pool.borrow": the innermost frame outside the JDK, unless that is `frame` itself.
+std::optional<Phrase> WordInnerFrame(const NamedStack& stack, std::string_view frame);
+
+// A line for each of the largest few.
+std::vector<std::string> WordCallers(std::span<const Caller> callers);
+
+// Leaves the subject, the figures and the remark to the caller.
+WordedSite WordSite(const TimeSite& site);
+
+}  // namespace spanprof
