@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <ranges>
 
+#include "absl/strings/match.h"
 #include "cli/why/holder_frames.h"
 
 namespace spanprof {
 
-void CallGraph::Add(const CallPath& path) {
+void CallGraph::Add(const Methods& path) {
   const auto link = [](NameId& known, NameId name) {
     known = known == 0 || known == name ? name : kSeveral;
   };
@@ -35,12 +36,13 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
     const auto [role, is_new] = frames_.try_emplace({&table, frame});
     if (is_new) role->second = {OwnerOf(table, frame), names_.Intern(table.FrameName(frame))};
     const auto [owner, name] = role->second;
+    if (is_new && OnlyPassesTime(names_[name])) sleepers_.insert(name);
     known.cut |= frame == table.stacks[stack].frames.back() && names_[name].starts_with('[');
     if (owner > best) known.path.clear();
     best = std::max(best, owner);
     if (owner != best && owner != Owner::kLibrary) continue;
     // Recursion and overloads make one step.
-    CallPath& steps = owner == best ? known.path : known.libraries.back();
+    Methods& steps = owner == best ? known.path : known.libraries.back();
     if (steps.empty() || steps.back() != name) steps.push_back(name);
     if (owner != best) continue;
     known.libraries.resize(known.path.size());
@@ -54,33 +56,45 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
 
 CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
   const Known& known = paths_.at({&table, stack});
-  CallPath path = known.path;
-  while (known.cut && !path.empty()) {
-    const NameId caller = graph_.OnlyCaller(path.front());
-    if (caller == 0 || std::ranges::count(path, caller) != 0) break;
-    path.insert(path.begin(), caller);
+  CallPath path;
+  Methods& methods = path.methods = known.path;
+  path.owner = known.owner;
+  while (known.cut && !methods.empty()) {
+    const NameId caller = graph_.OnlyCaller(methods.front());
+    if (caller == 0 || std::ranges::count(methods, caller) != 0) break;
+    methods.insert(methods.begin(), caller);
   }
+  if (path.own() == 0) return path;
+  path.libraries = known.libraries.back();
+  path.filters = CountFilters(methods);
+  const size_t restored = methods.size() - known.path.size();
+  if (path.filters > restored) path.framework = known.libraries[path.filters - restored - 1];
   return path;
 }
 
-std::span<const NameId> CallPaths::LibrariesAfter(const StackTable& table, StackId stack,
-                                                  size_t from_end) const {
-  const std::vector<CallPath>& libraries = paths_.at({&table, stack}).libraries;
-  if (from_end >= libraries.size()) return {};
-  return libraries[libraries.size() - 1 - from_end];
-}
-
 bool CallPaths::IsHelper(NameId name) const {
-  return graph_.HasSeveralCallers(name) || OnlyPassesTime(names_[name]);
+  return graph_.HasSeveralCallers(name) || sleepers_.contains(name);
 }
 
-size_t CallPaths::GatewayLength(const CallPath& path) const {
-  size_t length = 0;
-  for (size_t index = 0; index < path.size(); ++index) {
-    if (called_back_.contains(path[index])) length = index + 1;
-    if (graph_.HasSeveralCallees(path[index])) break;
+// A lambda has no name to say anything.
+bool CallPaths::IsPrivateHelper(NameId caller, NameId name) const {
+  return graph_.IsLeaf(name) && graph_.IsOnlyCall(caller, name) &&
+         !absl::StrContains(names_[caller], ".lambda$");
+}
+
+size_t CallPaths::InnermostNonHelper(const Methods& methods) const {
+  size_t index = std::max<size_t>(methods.size(), 1) - 1;
+  while (index > 0 && IsHelper(methods[index])) --index;
+  return index;
+}
+
+size_t CallPaths::CountFilters(const Methods& methods) const {
+  size_t count = 0;
+  for (size_t index = 0; index < methods.size(); ++index) {
+    if (called_back_.contains(methods[index])) count = index + 1;
+    if (graph_.HasSeveralCallees(methods[index])) break;
   }
-  return length;
+  return count;
 }
 
 }  // namespace spanprof

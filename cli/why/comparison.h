@@ -38,9 +38,8 @@ Difference Unexplained(double change);
 
 void AddStacks(const RequestGroup& group, CallPaths& paths);
 
-// The differences that chance does not explain, in either direction. One of less than `least` per
-// request is added to its caller's, and left out if all together stay under half of that.
-// `shared` are named in place of their callers, beside those that these groups show to be shared.
+// The differences that chance does not explain, in either direction. See Attribute() for `least`
+// and `shared`.
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
                                 double least, const Callees& shared = {});
 

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "cli/why/call_paths.h"
 #include "cli/why/ledger.h"
 
 namespace spanprof {
@@ -20,16 +19,11 @@ struct RequestGroup {
   const Profile* profile;
 };
 
-// One entry of a ledger, and the frame that it is charged to.
+// The time that one of the two groups spent in one stack.
 struct Charge {
   size_t side;
   Ledger::Account account;
   const Ledger::Entry* entry;
-  CallPath path;
-  size_t depth = 0;
-  size_t parting = 0;  // the depth before small differences were added up
-  bool novel = false;  // typical requests were never seen in the method at `parting`
-  NameId frame = 0;
 };
 using Charges = std::span<const Charge* const>;
 

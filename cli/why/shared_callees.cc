@@ -14,55 +14,42 @@
 namespace spanprof {
 namespace {
 
-// A charge's methods from the root on: the application's, and then the libraries' below them.
-struct CallChain {
-  CallChain(const Charge& of, const Evidence& evidence, const CallPaths& paths) : charge(&of) {
-    if (of.path.empty()) return;
-    const StackTable& table = evidence.group(of.side).profile->stacks;
-    const Owner owner = paths.OwnerOfPath(table, of.account.stack);
-    if (owner < Owner::kLibrary) return;
-    names = of.path;
-    if (owner != Owner::kApplication) return;
-    own = names.size();
-    gateway = paths.GatewayLength(of.path);
-    std::ranges::copy(paths.LibrariesAfter(table, of.account.stack, 0), std::back_inserter(names));
-    if (gateway != 0) framework = paths.LibrariesAfter(table, of.account.stack, own - gateway);
-  }
-
-  [[nodiscard]] Callee CalleeAt(size_t index) const {
-    return {names[index], index + 1 < own ? names[index + 1] : 0};
-  }
-
-  // One method of the application is one caller, by whichever way it reaches a library. Each way
-  // by which a framework does so, outside the application's handlers, is a caller of its own.
-  [[nodiscard]] CallPath CallerAt(size_t index) const {
-    if (index > own && own == gateway) {
-      const auto way = std::span(names).first(index);
-      return {way.begin(), way.end()};
-    }
-    if (index == gateway && index < own && !framework.empty())
-      return {framework.begin(), framework.end()};
-    return {names[std::min(index, own) - 1]};
-  }
-
-  // The method above `index` that only one group runs, if any. A handler does not count: all
-  // requests run it, though it may be too quick to be sampled.
-  [[nodiscard]] NameId NoveltyAbove(size_t index) const {
-    const size_t first = std::max(charge->parting, gateway == 0 ? 0 : gateway + 1);
-    return charge->novel && first < std::min(index, charge->path.size()) ? names[first] : 0;
-  }
-
-  const Charge* charge;
-  CallPath names;
-  size_t own = 0;                     // how many are the application's
-  size_t gateway = 0;                 // see CallPaths::GatewayLength()
-  std::span<const NameId> framework;  // what the gateway calls
-};
-
 struct CallSite {
-  const CallChain* chain;
+  const ComparedStack* stack;
   size_t index;
 };
+
+// Where the methods begin that may be a shared callee. Those above only dispatch to other code.
+// Of methods that always run together the first stands for all, but a lock is where it is taken.
+size_t FirstCallee(const ComparedStack& stack, const CallPaths& paths) {
+  if (stack.owner < Owner::kLibrary) return stack.size();
+  if (stack.owner == Owner::kLibrary) return 1;
+  size_t index = paths.InnermostNonHelper(stack.methods);
+  while (index > stack.filters && stack.kind() != TimeKind::kLock &&
+         paths.graph().IsOnlyCall(stack.methods[index - 1], stack.methods[index]))
+    --index;
+  return std::max<size_t>(index, 1);
+}
+
+// A method with one caller has that one's callers. Gives the index of the method that they call.
+size_t CalledAt(const CallSite& site, const CallPaths& paths) {
+  size_t index = site.index;
+  while (index > std::max<size_t>(site.stack->filters, 1) && index < site.stack->own() &&
+         !paths.graph().HasSeveralCallers(site.stack->methods[index]))
+    --index;
+  return index;
+}
+
+// One method of the application is one caller, by whichever way it reaches a library. Outside the
+// application's handlers, each of the framework's ways is a caller of its own.
+Methods CallerOf(const ComparedStack& stack, size_t index) {
+  if (const size_t above = std::min(index, stack.own()); above > stack.filters)
+    return {stack.methods[above - 1]};
+  Methods way;
+  for (size_t step = 0; step < index; ++step) way.push_back(stack[step]);
+  if (index < stack.own()) way.insert(way.end(), stack.framework.begin(), stack.framework.end());
+  return way;
+}
 
 // "ch.qos." of "ch.qos.logback.classic.Logger.info".
 std::string_view LibraryOf(std::string_view name) {
@@ -70,25 +57,29 @@ std::string_view LibraryOf(std::string_view name) {
 }
 
 std::vector<const Charge*> ChargesAt(std::span<const CallSite> sites) {
-  std::vector<const Charge*> charges;
-  for (const CallSite& site : sites) charges.push_back(site.chain->charge);
-  return charges;
+  std::vector<const Charge*> times;
+  for (const CallSite& site : sites) times.push_back(site.stack->time);
+  return times;
 }
 
+using ChargesByCaller = std::map<Methods, std::vector<const Charge*>>;
+
+// Among stacks of one kind of time.
 class CalleeSearch {
  public:
   CalleeSearch(const Evidence& evidence, const CallPaths& paths, double least, size_t extra_callers)
       : evidence_(evidence), paths_(paths), least_(least), extra_callers_(extra_callers) {}
 
-  // For charges of one kind.
-  void Run(std::span<const CallChain> chains, Callees& found) {
-    for (const CallChain& chain : chains) {
-      for (size_t index = 1; index < chain.names.size(); ++index) {
-        std::vector<CallSite>& sites = sites_[chain.CalleeAt(index)];
-        if (sites.empty() || sites.back().chain != &chain) sites.push_back({&chain, index});
-      }
+  void Add(const ComparedStack& stack) {
+    for (size_t index = FirstCallee(stack, paths_); index < stack.size(); ++index) {
+      std::vector<CallSite>& sites = sites_[stack[index]];
+      if (sites.empty() || sites.back().stack != &stack) sites.push_back({&stack, index});
     }
-    std::vector<std::pair<double, Callee>> candidates;
+  }
+
+  // The largest change first. A stack counts for one callee only.
+  void Run(Callees& found) {
+    std::vector<std::pair<double, NameId>> candidates;
     for (const auto& [callee, sites] : sites_) {
       if (const double change = std::abs(evidence_.Change(ChargesAt(sites))); change >= least_)
         candidates.emplace_back(-change, callee);
@@ -96,101 +87,97 @@ class CalleeSearch {
     std::ranges::sort(candidates);
     for (const auto& [change, candidate] : candidates) {
       if (!IsShared(candidate)) continue;
-      const Callee callee = EntranceTo(candidate);
+      const NameId callee = EntryPointOf(candidate);
       found.insert(callee);
-      for (const CallSite& site : sites_[callee]) taken_.insert(site.chain);
+      for (const CallSite& site : sites_[callee]) taken_.insert(site.stack);
     }
   }
 
  private:
-  using Parts = std::map<CallPath, std::vector<const Charge*>>;
-
-  std::span<const CallSite> FreeSites(const Callee& callee) {
+  std::span<const CallSite> FreeSites(NameId callee) {
     std::vector<CallSite>& sites = sites_[callee];
-    std::erase_if(sites, [&](const CallSite& site) { return taken_.contains(site.chain); });
+    std::erase_if(sites, [&](const CallSite& site) { return taken_.contains(site.stack); });
     return sites;
   }
 
   [[nodiscard]] static CallSite Heaviest(std::span<const CallSite> sites) {
     return std::ranges::max(sites, {}, [](const CallSite& site) {
-      return std::tie(site.chain->charge->entry->time, site.chain->charge->account);
+      return std::tie(site.stack->time->entry->time, site.stack->time->account);
     });
   }
 
   // Waiters for one lock share more than a callee. A method that calls only the JDK may be just
   // a helper that several causes use.
   [[nodiscard]] size_t LeastCallers(const CallSite& site) const {
-    if (site.chain->charge->account.kind == TimeKind::kLock) return 2;
-    return (site.index + 1 == site.chain->names.size() ? 4 : 3) + extra_callers_;
+    if (site.stack->kind() == TimeKind::kLock) return 2;
+    return (site.index + 1 == site.stack->size() ? 4 : 3) + extra_callers_;
   }
 
-  bool IsShared(const Callee& callee) {
+  bool IsShared(NameId callee) {
     const std::span<const CallSite> sites = FreeSites(callee);
-    const std::vector<const Charge*> all = ChargesAt(sites);
-    const double change = evidence_.Change(all);
-    if (std::abs(change) < least_ || OnlyPassesTime(paths_.Name(callee.name))) return false;
-    Parts callers;
-    Parts novelties;
-    for (const auto& [chain, index] : sites) {
-      callers[chain->CallerAt(index)].push_back(chain->charge);
-      if (const NameId novelty = chain->NoveltyAbove(index))
-        novelties[{novelty}].push_back(chain->charge);
+    const double change = evidence_.Change(ChargesAt(sites));
+    if (std::abs(change) < least_ || OnlyPassesTime(paths_.Name(callee))) return false;
+    ChargesByCaller callers;
+    for (const CallSite& site : sites) {
+      const ComparedStack& stack = *site.stack;
+      const size_t index = CalledAt(site, paths_);
+      // The parts of new code changed for one reason, so they are one caller.
+      callers[stack.new_code.value_or(index) < index ? Methods{stack[*stack.new_code]}
+                                                     : CallerOf(stack, index)]
+          .push_back(stack.time);
     }
     const size_t many = LeastCallers(Heaviest(sites));
     return callers.size() >= many && MostChangedAlike(callers, change) &&
-           IsSpreadBeyond(callers, many - 1, all) && IsSpreadBeyond(novelties, many - 1, all);
+           RemainsWithout(many - 1, callers, change);
   }
 
   // If only some callers' time changed, then it is what they ask of the callee that did.
-  [[nodiscard]] bool MostChangedAlike(const Parts& callers, double change) const {
+  [[nodiscard]] bool MostChangedAlike(const ChargesByCaller& callers, double change) const {
     const size_t base = change > 0 ? 0 : 1;
     size_t changed = 0;
     size_t steady = 0;
-    for (const auto& [caller, charges] : callers) {
-      const std::array<double, 2> time = evidence_.PerRequest(charges);
+    for (const auto& [caller, times] : callers) {
+      const std::array<double, 2> time = evidence_.PerRequest(times);
       if (time[1 - base] - time[base] > std::abs(change) * 0.75) return false;
       if (time[1 - base] > time[base] * 1.25) {
         ++changed;
-      } else if (Evidence::Samples(charges)[base] >= kLeastSamples) {
+      } else if (Evidence::Samples(times)[base] >= kLeastSamples) {
         ++steady;
       }
     }
     return changed > 2 * steady;
   }
 
-  // Whether the change of `all` is still there without the `count` largest of `parts`.
-  [[nodiscard]] bool IsSpreadBeyond(const Parts& parts, size_t count,
-                                    std::vector<const Charge*> all) const {
-    const double change = evidence_.Change(all);
-    std::vector<const Parts::mapped_type*> largest;
-    for (const auto& [name, charges] : parts) largest.push_back(&charges);
-    const auto size = [&](const auto* charges) { return -evidence_.Change(*charges) * change; };
-    std::ranges::stable_sort(largest, {}, size);
-    absl::flat_hash_set<const Charge*> left_out;
-    for (const auto* charges : std::span(largest).first(std::min(count, largest.size())))
-      left_out.insert(charges->begin(), charges->end());
-    std::erase_if(all, [&](const Charge* charge) { return left_out.contains(charge); });
-    return evidence_.Change(all) / change >= 0.1 && evidence_.Matters(all, 0);
+  // Whether a tenth of the change is still there without the `count` largest callers.
+  [[nodiscard]] bool RemainsWithout(size_t count, const ChargesByCaller& callers,
+                                    double change) const {
+    std::multimap<double, Charges> largest_first;
+    for (const auto& [caller, times] : callers)
+      largest_first.emplace(-evidence_.Change(times) * change, times);
+    std::vector<const Charge*> rest;
+    for (const auto& [size, times] : largest_first | std::views::drop(count))
+      rest.insert(rest.end(), times.begin(), times.end());
+    return evidence_.Change(rest) / change >= 0.1 && evidence_.Matters(rest, 0);
   }
 
   // All the frames of a chain of calls have the same callers. The one to name is the application's,
   // or else that by which the innermost library is entered.
-  Callee EntranceTo(const Callee& shared) {
-    const auto time_in = [&](const Callee& callee) {
+  NameId EntryPointOf(NameId shared) {
+    const auto time_in = [&](NameId callee) {
       const std::array<double, 2> time = evidence_.PerRequest(ChargesAt(FreeSites(callee)));
       return std::max(time[0], time[1]);
     };
     const double whole = time_in(shared);
-    const CallChain& chain = *Heaviest(FreeSites(shared)).chain;
+    const ComparedStack& stack = *Heaviest(FreeSites(shared)).stack;
     std::vector<size_t> covering;
-    for (size_t index = 1; index < chain.names.size(); ++index) {
-      if (time_in(chain.CalleeAt(index)) >= whole * 0.98) covering.push_back(index);
+    for (size_t index = FirstCallee(stack, paths_); index < stack.size(); ++index) {
+      if (time_in(stack[index]) >= whole * 0.98) covering.push_back(index);
     }
-    const std::string_view innermost = LibraryOf(paths_.Name(chain.names[covering.back()]));
+    const std::string_view innermost = LibraryOf(paths_.Name(stack[covering.back()]));
     for (const size_t index : covering) {
-      if ((index < chain.own || LibraryOf(paths_.Name(chain.names[index])) == innermost) &&
-          IsShared(chain.CalleeAt(index)))
-        return chain.CalleeAt(index);
+      if ((index < stack.own() || LibraryOf(paths_.Name(stack[index])) == innermost) &&
+          IsShared(stack[index]))
+        return stack[index];
     }
     return shared;
   }
@@ -199,53 +186,45 @@ class CalleeSearch {
   const CallPaths& paths_;
   double least_;
   size_t extra_callers_;
-  std::map<Callee, std::vector<CallSite>> sites_;
-  absl::flat_hash_set<const CallChain*> taken_;
+  std::map<NameId, std::vector<CallSite>> sites_;
+  absl::flat_hash_set<const ComparedStack*> taken_;
 };
 
 }  // namespace
 
-Callees FindSharedCallees(std::span<const Charge> charges, const Evidence& evidence,
+Callees FindSharedCallees(std::span<const ComparedStack> stacks, const Evidence& evidence,
                           const CallPaths& paths, double least, size_t extra_callers) {
-  std::array<std::vector<CallChain>, kTimeKindCount> by_kind;
-  for (const Charge& charge : charges)
-    by_kind[static_cast<size_t>(charge.account.kind)].emplace_back(charge, evidence, paths);
+  std::map<TimeKind, CalleeSearch> by_kind;
+  for (const ComparedStack& stack : stacks)
+    by_kind.try_emplace(stack.kind(), evidence, paths, least, extra_callers)
+        .first->second.Add(stack);
   Callees found;
-  for (const std::vector<CallChain>& chains : by_kind)
-    CalleeSearch(evidence, paths, least, extra_callers).Run(chains, found);
+  for (auto& [kind, search] : by_kind) search.Run(found);
   return found;
 }
 
-bool ChargeToSharedCallee(Charge& charge, const Callees& callees, const Evidence& evidence,
-                          const CallPaths& paths) {
-  if (callees.empty()) return false;
-  const CallChain chain(charge, evidence, paths);
-  size_t found = 0;
-  for (size_t index = 1; index < chain.names.size(); ++index) {
-    if (!callees.contains(chain.CalleeAt(index))) continue;
-    // Of two entrances to a library, the inner one has the other's callers too.
-    found = index;
-    if (index < chain.own) break;
+std::optional<NameId> SharedCalleeIn(const ComparedStack& stack, const Callees& callees,
+                                     const CallPaths& paths) {
+  std::optional<NameId> found;
+  for (size_t index = FirstCallee(stack, paths); index < stack.size(); ++index) {
+    if (!callees.contains(stack[index])) continue;
+    // Of two entry points of a library, the inner one has the other's callers too.
+    found = stack[index];
+    if (index < stack.own()) break;
   }
-  if (found == 0) return false;
-  size_t named = found;
-  for (size_t next = found + 1; next < chain.own && !paths.IsHelper(chain.names[next]); ++next) {
-    if (charge.account.kind == TimeKind::kLock ||
-        paths.graph().HasSeveralCallees(chain.names[next - 1]))
-      named = next;
-  }
-  charge.frame = chain.names[named];
-  if (named != found) charge.depth = charge.parting = named;
-  return named == found;
+  return found;
 }
 
-std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& evidence,
-                              const CallPaths& paths) {
-  std::map<CallPath, std::vector<const Charge*>> by_way;
-  for (const Charge* charge : charges) {
-    const CallChain chain(*charge, evidence, paths);
-    const size_t index = std::ranges::find(chain.names, callee) - chain.names.begin();
-    if (index > 0 && index < chain.names.size()) by_way[chain.CallerAt(index)].push_back(charge);
+std::vector<Caller> CallersOf(NameId callee, std::span<const ComparedStack* const> stacks,
+                              const Evidence& evidence, const CallPaths& paths) {
+  std::vector<const Charge*> all;
+  ChargesByCaller by_way;
+  for (const ComparedStack* stack : stacks) {
+    all.push_back(stack->time);
+    size_t index = 0;
+    while (index < stack->size() && (*stack)[index] != callee) ++index;
+    if (index > 0 && index < stack->size() && CalledAt({stack, index}, paths) == index)
+      by_way[CallerOf(*stack, index)].push_back(stack->time);
   }
   // A framework's way to the callee is known by its last method that no other way has.
   absl::flat_hash_map<NameId, size_t> ways;
@@ -258,7 +237,7 @@ std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& ev
         std::ranges::min(std::views::reverse(way), {}, [&](NameId name) { return ways[name]; });
     times[rarest] += evidence.Change(members);
   }
-  const double change = evidence.Change(charges);
+  const double change = evidence.Change(all);
   std::vector<Caller> callers;
   for (const auto& [name, time] : times) {
     if (time * change > 0) callers.push_back({paths.Name(name), time});

@@ -2,24 +2,26 @@
 // logs.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "cli/why/call_paths.h"
 #include "cli/why/evidence.h"
 
 namespace spanprof {
 
-struct Callee {
-  NameId name;
-  // The method of the application that it calls in turn, if any. So a wrapper that runs other code
-  // for each of its callers is not one callee of them all.
-  NameId next;
+struct ComparedStack : CallPath {
+  [[nodiscard]] TimeKind kind() const { return time->account.kind; }
 
-  auto operator<=>(const Callee&) const = default;
+  const Charge* time;
+  // The first of its methods that typical requests were never seen in.
+  std::optional<size_t> new_code = std::nullopt;
 };
-using Callees = std::set<Callee>;
+
+using Callees = std::set<NameId>;
 
 struct Caller {
   std::string frame;
@@ -27,18 +29,16 @@ struct Caller {
 };
 
 // The callees whose time changed by at least `least`, and for most of their many callers alike.
-// `extra_callers` raises what counts as many. The charges' partings must be known.
-Callees FindSharedCallees(std::span<const Charge> charges, const Evidence& evidence,
+// `extra_callers` raises what counts as many.
+Callees FindSharedCallees(std::span<const ComparedStack> stacks, const Evidence& evidence,
                           const CallPaths& paths, double least, size_t extra_callers);
 
-// Moves a charge whose stack is in one of `callees` to it, and says whether it did. If the callee
-// only hands the call on to one of several others, or to a lock's taker, the charge goes there as
-// an ordinary one.
-bool ChargeToSharedCallee(Charge& charge, const Callees& callees, const Evidence& evidence,
-                          const CallPaths& paths);
+// The one of `callees` that the stack's time is spent in.
+std::optional<NameId> SharedCalleeIn(const ComparedStack& stack, const Callees& callees,
+                                     const CallPaths& paths);
 
 // Those through which the change came, the largest part first.
-std::vector<Caller> CallersOf(NameId callee, Charges charges, const Evidence& evidence,
-                              const CallPaths& paths);
+std::vector<Caller> CallersOf(NameId callee, std::span<const ComparedStack* const> stacks,
+                              const Evidence& evidence, const CallPaths& paths);
 
 }  // namespace spanprof

@@ -21,6 +21,11 @@ enum class TimeKind : uint8_t { kCpu, kLock, kIo, kWait, kGc, kRunnable, kInacti
 inline constexpr size_t kTimeKindCount = 8;
 using TimeByKind = std::array<int64_t, kTimeKindCount>;
 
+// False for time that befalls whichever code happens to run.
+inline bool BlamesCode(TimeKind kind) {
+  return kind != TimeKind::kGc && kind != TimeKind::kRunnable;
+}
+
 std::string_view KindName(TimeKind kind);  // "cpu", as in JSON
 
 // The frames of causes that befall all code alike. A safepoint is any stop by the JVM outside the

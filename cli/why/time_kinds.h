@@ -1,0 +1,40 @@
+// The kinds of a request's time, and the one place that says of which kind an observation is.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "cli/profile/activity.h"
+#include "cli/profile/stacks.h"
+
+namespace spanprof {
+
+enum class TimeKind : uint8_t { kCpu, kLock, kIo, kWait, kGc, kRunnable, kInactive, kUnexplained };
+inline constexpr size_t kTimeKindCount = 8;
+using TimeByKind = std::array<int64_t, kTimeKindCount>;
+
+std::string_view KindName(TimeKind kind);  // "cpu", as in JSON
+
+// False for time that befalls whichever code happens to run.
+inline bool BlamesCode(TimeKind kind) {
+  return kind != TimeKind::kGc && kind != TimeKind::kRunnable;
+}
+
+// The frames of causes that befall all code alike. A safepoint is any stop by the JVM outside the
+// known pauses.
+inline constexpr std::string_view kGcPauseFrame = "[gc_pause]";
+inline constexpr std::string_view kSafepointFrame = "[safepoint]";
+inline constexpr std::string_view kFrozenFrame = "[process_frozen]";
+std::string_view StopFrame(TimeKind kind, bool timed_exactly);
+
+struct Classification {
+  TimeKind kind;
+  // The thread waits of its own accord, so a stop of the JVM need not have held it up.
+  bool in_blocking_call;
+};
+
+// By the recorded state where that tells, and otherwise by the stack.
+Classification Classify(Seen seen, const StackTable& table, StackId stack);
+
+}  // namespace spanprof
