@@ -2,28 +2,29 @@
 
 #include <algorithm>
 
-#include "absl/strings/str_cat.h"
 #include "agent/hotspot/java_methods.h"
 #include "agent/hotspot/jvmti_util.h"
+#include "common/lock_classes.h"
 
 namespace spanprof::agent {
 
 JavaLocks::JavaLocks(jvmtiEnv* jvmti, JNIEnv* env) : jvmti_(jvmti) {
   const LocalFrame frame(env);
   const auto find = [&](const char* name) {
-    jclass type = env->FindClass(absl::StrCat("java/util/concurrent/locks/", name).c_str());
+    jclass type = env->FindClass(name);
     return ClearException(env) ? nullptr : static_cast<jclass>(env->NewGlobalRef(type));
   };
   jclass thread = env->FindClass("java/lang/Thread");
   if (ClearException(env)) return;
   blocker_ = env->GetFieldID(thread, "parkBlocker", "Ljava/lang/Object;");
   if (ClearException(env)) return;
-  ownable_ = find("AbstractOwnableSynchronizer");
+  ownable_ = find("java/util/concurrent/locks/AbstractOwnableSynchronizer");
   if (ownable_ == nullptr) return;
   owner_ = env->GetFieldID(ownable_, "exclusiveOwnerThread", "Ljava/lang/Thread;");
   if (ClearException(env)) return;
-  for (const char* name : {"ReentrantLock$Sync", "ReentrantReadWriteLock$Sync", "StampedLock"}) {
-    if (jclass type = find(name)) lock_classes_.push_back(type);
+  for (const LockClass& lock : kLockClasses) {
+    if (lock.timed_blocker == nullptr) continue;
+    if (jclass type = find(lock.timed_blocker)) lock_classes_.push_back(type);
   }
 }
 

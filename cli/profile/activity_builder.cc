@@ -5,6 +5,7 @@
 
 #include "cli/profile/profile_builder.h"
 #include "cli/profile/sample_weights.h"
+#include "common/lock_classes.h"
 
 namespace spanprof {
 namespace {

@@ -75,10 +75,4 @@ bool StateBelongsTo(std::string_view kind, std::string_view state, bool runnable
   return wall == (kind == "wall");
 }
 
-bool IsLockClass(std::string_view dotted_name) {
-  return (dotted_name.starts_with("java.util.concurrent.locks.") &&
-          !dotted_name.ends_with("$ConditionObject")) ||
-         dotted_name.starts_with("java.util.concurrent.Semaphore");
-}
-
 }  // namespace spanprof

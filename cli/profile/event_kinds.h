@@ -62,7 +62,4 @@ Unit UnitOf(Weighing weighing);
 // wall-clock samples.
 bool StateBelongsTo(std::string_view kind, std::string_view state, bool runnable_is_wall);
 
-// Whether a thread that parks on this class is waiting for a lock, and not idle.
-bool IsLockClass(std::string_view dotted_name);
-
 }  // namespace spanprof

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "absl/container/flat_hash_map.h"
+#include "common/lock_classes.h"
 
 namespace spanprof {
 namespace {

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "absl/strings/match.h"
-#include "cli/why/holder_frames.h"
 
 namespace spanprof {
 

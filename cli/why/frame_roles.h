@@ -2,9 +2,9 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "cli/profile/stacks.h"
-#include "cli/why/timeline.h"
 
 namespace spanprof {
 
@@ -13,12 +13,11 @@ bool IsJava(const StackTable& table, FrameId frame);
 
 Owner OwnerOf(const StackTable& table, FrameId frame);
 
-// What a thread that is off the CPU with this stack waits for.
-TimeKind KindOfWait(const StackTable& table, StackId stack);
+// Whether a pool's thread is in this frame between two tasks.
+bool AwaitsPoolTask(const StackTable& table, FrameId frame);
 
-// Whether a thread that is off the CPU with this stack made no blocking call, but was stopped by
-// the JVM, as for a safepoint.
-bool IsStoppedByJvm(const StackTable& table, StackId stack);
+// Whether a method such as "a.Util.sleepQuietly" is by its name only a way to let time pass.
+bool OnlyPassesTime(std::string_view method_name);
 
 // The frame nearest the leaf that has the best owner.
 std::string OwnFrameName(const StackTable& table, StackId stack);

@@ -1,11 +1,10 @@
 #include "cli/why/holder_frames.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <vector>
 
 #include "cli/why/frame_roles.h"
+#include "cli/why/time_kinds.h"
 
 namespace spanprof {
 namespace {
@@ -23,14 +22,6 @@ std::vector<MethodId> MethodsOwnedBy(const StackTable& table, StackId stack, Own
 
 }  // namespace
 
-bool OnlyPassesTime(std::string_view method_name) {
-  static const RE2 names(
-      "(?i)(do|safe|quiet|unchecked|uninterruptible)?(sleep|nap|pause|delay|snooze|park|spin|busy)"
-      "(for|until|wait|loop|quietly|safely|unchecked|uninterruptibly)?"
-      "(ms|millis|micros|nanos|seconds)?");
-  return RE2::FullMatch(std::string(method_name.substr(method_name.rfind('.') + 1)), names);
-}
-
 MethodId TakerOf(const StackTable& table, StackId waiter) {
   for (const FrameId frame : table.stacks[waiter].frames) {
     if (OwnerOf(table, frame) >= Owner::kLibrary) return table.frames[frame].method;
@@ -40,10 +31,10 @@ MethodId TakerOf(const StackTable& table, StackId waiter) {
 
 HolderFrames::HolderFrames(const ActivityProfile& profile) : table_(profile.stacks) {
   if (profile.activity.holdings.empty()) return;
-  absl::flat_hash_set<StackId> waiters;
+  absl::flat_hash_set<std::pair<Seen, StackId>> known;
   for (const Observation& one : profile.activity.observations) {
-    if ((one.seen == Seen::kBlocked || one.seen == Seen::kLockWait) &&
-        waiters.insert(one.stack).second)
+    if (known.insert({one.seen, one.stack}).second &&
+        Classify(one.seen, table_, one.stack).kind == TimeKind::kLock)
       takers_.insert(TakerOf(table_, one.stack));
   }
   absl::flat_hash_map<MethodId, MethodId> first_callers;
@@ -77,13 +68,8 @@ HolderFrames::Grip HolderFrames::GripOf(StackId holder, bool waits_for_lock, Sta
   const MethodId taker = TakerOf(table_, waiter);
   if (waits_for_lock && TakerOf(table_, holder) == taker) return Grip::kLetGo;
   for (const FrameId frame : table_.stacks[holder].frames) {
-    const MethodId method = table_.frames[frame].method;
-    if (method == taker) return Grip::kInTaker;
-    const std::string_view type = table_.texts[table_.methods[method].class_name];
-    const std::string_view name = table_.texts[table_.methods[method].name];
-    if ((name == "getTask" && type.ends_with(".ThreadPoolExecutor")) ||
-        (name == "awaitWork" && type.ends_with(".ForkJoinPool")))
-      return Grip::kLetGo;
+    if (table_.frames[frame].method == taker) return Grip::kInTaker;
+    if (AwaitsPoolTask(table_, frame)) return Grip::kLetGo;
   }
   return Grip::kPossible;
 }

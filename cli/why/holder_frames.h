@@ -11,9 +11,6 @@
 
 namespace spanprof {
 
-// Whether a method such as "a.Util.sleepQuietly" is by its name only a way to let time pass.
-bool OnlyPassesTime(std::string_view method_name);
-
 // The innermost method outside the JDK: in a wait for a lock, the one that takes it. 0 if none.
 MethodId TakerOf(const StackTable& table, StackId waiter);
 

@@ -44,8 +44,7 @@ WaitShape ShapeOf(const StackTable& table, StackId stack) {
     if (shape.caller == Owner::kNobody && owner > Owner::kJdk) shape.caller = owner;
     if (shape.caller == Owner::kNobody)
       shape.awaited = std::max(shape.awaited, AwaitedIn(type, name));
-    shape.in_pool |= (name == "getTask" && type.ends_with("ThreadPoolExecutor")) ||
-                     (name == "awaitWork" && type.ends_with(".ForkJoinPool"));
+    shape.in_pool |= AwaitsPoolTask(table, frame);
     shape.on_job |= shape.in_application && (owner == Owner::kLibrary || name == "runWorker" ||
                                              name == "doExec" || type == "java.lang.VirtualThread");
     shape.in_application |= owner == Owner::kApplication;

@@ -1,7 +1,7 @@
 // Whether a waiting thread has nothing to do, or cannot get on with it. Only its stack tells.
 #pragma once
 
-#include "cli/why/timeline.h"
+#include "cli/why/time_kinds.h"
 
 namespace spanprof {
 

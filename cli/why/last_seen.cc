@@ -4,8 +4,6 @@
 #include <ranges>
 #include <utility>
 
-#include "cli/why/frame_roles.h"
-
 namespace spanprof {
 namespace {
 
@@ -24,11 +22,11 @@ ThreadId LastHolder(const Timeline& timeline, const Whereabouts& place) {
 }
 
 Whereabouts PlaceOf(const Standstill& stuck, const Timeline& timeline) {
+  // Any other state is only that of a moment, and the stack tells more of so long a wait.
+  const Seen seen = stuck.seen == Seen::kBlocked ? Seen::kBlocked : Seen::kSleeping;
   Whereabouts place{.thread = stuck.thread,
                     .stack = stuck.stack,
-                    .kind = stuck.seen == Seen::kBlocked
-                                ? TimeKind::kLock
-                                : KindOfWait(timeline.profile().stacks, stuck.stack),
+                    .kind = Classify(seen, timeline.profile().stacks, stuck.stack).kind,
                     .seen = stuck.time};
   place.holder = LastHolder(timeline, place);
   return place;
@@ -42,7 +40,7 @@ std::optional<Whereabouts> LastSeen(const Timeline& timeline, ThreadId thread, I
   std::optional<Whereabouts> place;
   for (const Slice& slice : std::ranges::subrange(own.begin(), limit) | std::views::reverse) {
     if (slice.end < time.start || slice.samples == 0) break;
-    if (slice.kind == TimeKind::kGc || slice.kind == TimeKind::kRunnable) continue;
+    if (!BlamesCode(slice.kind)) continue;
     if (!place) place = {thread, slice.stack, slice.kind, {slice.start, slice.end}};
     if (slice.stack != place->stack || slice.kind != place->kind) break;
     place->seen.start = std::max(slice.start, time.start);

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
-#include "cli/why/holder_frames.h"
 
 namespace spanprof {
 namespace {

@@ -8,11 +8,6 @@
 namespace spanprof {
 namespace {
 
-bool IsBlockingCall(const Slice& slice) {
-  return !slice.stopped && (slice.kind == TimeKind::kWait || slice.kind == TimeKind::kIo ||
-                            slice.kind == TimeKind::kLock);
-}
-
 // As opposed to another thread, which the stop holds up too.
 bool AwaitsTheOutside(const Slice& wait, const StackTable& table) {
   if (wait.kind == TimeKind::kIo) return true;
@@ -29,7 +24,7 @@ bool AwaitsTheOutside(const Slice& wait, const StackTable& table) {
 bool SleptThrough(const Interval& stop, std::span<const Slice> slices, int64_t interval) {
   constexpr int64_t kTimeToWake = 3'000'000;
   const auto goes_on = [&](const Slice& slice) {
-    return slice.end > slice.start && slice.end > stop.end + kTimeToWake && IsBlockingCall(slice);
+    return slice.end > slice.start && slice.end > stop.end + kTimeToWake && slice.in_blocking_call;
   };
   const auto next = std::ranges::upper_bound(slices, stop.end, {}, &Slice::start);
   if (next == slices.begin()) return false;
@@ -48,7 +43,7 @@ WaitInStop FindWaitInStop(const Stop& stop, std::span<const Slice> slices,
   const bool began_before = wait != slices.begin() && wait[-1].end >= reach;
   if (began_before) --wait;
   if (wait == slices.end() || wait->start >= end || wait->samples == 0 || wait->stride > 1 ||
-      !IsBlockingCall(*wait))
+      !wait->in_blocking_call)
     return {};
   const int64_t seen_until = std::min(wait->end + (interval / 2), end);
   // A thread that wakes in a pause runs for a moment, so its later samples are a new batch.

@@ -7,7 +7,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "cli/why/blind_spots.h"
-#include "cli/why/frame_roles.h"
 #include "cli/why/holder_search.h"
 #include "cli/why/legs.h"
 #include "cli/why/stop_cost.h"
@@ -74,17 +73,6 @@ std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
   return slice;
 }
 
-std::string_view KindName(TimeKind kind) {
-  constexpr std::array<std::string_view, kTimeKindCount> kNames = {
-      "cpu", "lock", "io", "wait", "gc", "runnable", "inactive", "unexplained"};
-  return kNames[static_cast<size_t>(kind)];
-}
-
-std::string_view StopFrame(TimeKind kind, bool timed_exactly) {
-  if (kind == TimeKind::kGc) return timed_exactly ? kGcPauseFrame : kSafepointFrame;
-  return kind == TimeKind::kRunnable && timed_exactly ? kFrozenFrame : "";
-}
-
 Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps)
     : profile_(profile),
       stops_(FindStops(profile)),
@@ -94,23 +82,14 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
   const std::vector<Observation>& observations = profile.activity.observations;
   const bool has_cpu_samples =
       std::ranges::count(observations, Seen::kOnCpu, &Observation::seen) != 0;
-  absl::flat_hash_map<StackId, TimeKind> waits;
-  const auto kind_of = [&](const Observation& one) {
-    if (one.seen == Seen::kOnCpu || one.seen == Seen::kRunning) return TimeKind::kCpu;
-    if (one.seen == Seen::kBlocked || one.seen == Seen::kLockWait) return TimeKind::kLock;
-    if (one.seen == Seen::kWaitingForCpu) return TimeKind::kRunnable;
-    if (one.seen == Seen::kStopped) return TimeKind::kGc;
-    if (one.seen == Seen::kPageFault) return TimeKind::kIo;
-    const auto [entry, added] = waits.try_emplace(one.stack);
-    if (added) entry->second = KindOfWait(profile.stacks, one.stack);
-    return entry->second;
-  };
+  absl::flat_hash_map<std::pair<Seen, StackId>, Classification> kinds;
   std::vector<Slice> of_thread;
   for (const Observation& one : observations) {
     if (one.thread == 0 || (one.seen == Seen::kRunning && has_cpu_samples)) continue;
     if (!of_thread.empty() && of_thread[0].thread != one.thread)
       AddThread(std::exchange(of_thread, {}));
-    const bool stopped = one.seen == Seen::kSleeping && IsStoppedByJvm(profile.stacks, one.stack);
+    const auto [known, added] = kinds.try_emplace({one.seen, one.stack});
+    if (added) known->second = Classify(one.seen, profile.stacks, one.stack);
     of_thread.push_back({.start = one.start,
                          .end = one.end,
                          .weight = one.weight,
@@ -118,8 +97,8 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
                          .stride = StrideOf(one),
                          .thread = one.thread,
                          .stack = one.stack,
-                         .kind = kind_of(one),
-                         .stopped = stopped});
+                         .kind = known->second.kind,
+                         .in_blocking_call = known->second.in_blocking_call});
   }
   AddThread(of_thread);
   Index();

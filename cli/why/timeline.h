@@ -1,7 +1,6 @@
 // What each thread was doing, from all kinds of events, with no time counted twice.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,30 +13,13 @@
 #include "cli/profile/thread_index.h"
 #include "cli/why/holder_frames.h"
 #include "cli/why/stops.h"
+#include "cli/why/time_kinds.h"
 
 namespace spanprof {
 
-enum class TimeKind : uint8_t { kCpu, kLock, kIo, kWait, kGc, kRunnable, kInactive, kUnexplained };
-inline constexpr size_t kTimeKindCount = 8;
-using TimeByKind = std::array<int64_t, kTimeKindCount>;
-
-// False for time that befalls whichever code happens to run.
-inline bool BlamesCode(TimeKind kind) {
-  return kind != TimeKind::kGc && kind != TimeKind::kRunnable;
-}
-
-std::string_view KindName(TimeKind kind);  // "cpu", as in JSON
-
-// The frames of causes that befall all code alike. A safepoint is any stop by the JVM outside the
-// known pauses.
-inline constexpr std::string_view kGcPauseFrame = "[gc_pause]";
-inline constexpr std::string_view kSafepointFrame = "[safepoint]";
-inline constexpr std::string_view kFrozenFrame = "[process_frozen]";
-std::string_view StopFrame(TimeKind kind, bool timed_exactly);
-
 // Samples of one stack, evenly spread over [start, end], or a wait that was timed exactly.
 struct Slice {
-  // One of the frames above, or empty.
+  // See StopFrame().
   [[nodiscard]] std::string_view stop() const { return StopFrame(kind, samples == 0); }
   // The time that one look at the thread stands for.
   [[nodiscard]] int64_t grain() const { return samples == 0 ? weight : weight / samples * stride; }
@@ -55,7 +37,7 @@ struct Slice {
   StackId holder_stack = 0;
   MethodId holder_method = 0;
   TimeKind kind = TimeKind::kUnexplained;
-  bool stopped = false;  // by the JVM, and in no blocking call
+  bool in_blocking_call = false;
 };
 
 // The part of a slice in [from, to). Samples at `to` count too if `closed`.
