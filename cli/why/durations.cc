@@ -12,9 +12,11 @@ void Durations::Add(double duration, double stopped, double weight) {
   stopped_ += weight * stopped;
   stopped_squares_ += weight * stopped * stopped;
   products_ += weight * duration * stopped;
-  if (stopped > 0) return;
-  spared_ += weight;
-  spared_logs_ += weight * std::log1p(std::max(duration, 0.0));
+}
+
+void Durations::AddUnstopped(double duration, double weight) {
+  unstopped_ += weight;
+  unstopped_logs_ += weight * std::log1p(std::max(duration, 0.0));
 }
 
 void Durations::Merge(const Durations& other) {
@@ -24,8 +26,8 @@ void Durations::Merge(const Durations& other) {
   stopped_ += other.stopped_;
   stopped_squares_ += other.stopped_squares_;
   products_ += other.products_;
-  spared_ += other.spared_;
-  spared_logs_ += other.spared_logs_;
+  unstopped_ += other.unstopped_;
+  unstopped_logs_ += other.unstopped_logs_;
 }
 
 double Durations::Dispersion() const {
@@ -43,7 +45,7 @@ double Durations::CostOfStops() const {
 // If enough requests met no stop, their geometric mean, which a long tail hardly moves.
 std::optional<double> Durations::Unstopped() const {
   if (requests_ == 0) return std::nullopt;
-  if (spared_ >= requests_ / 10) return std::expm1(spared_logs_ / spared_);
+  if (unstopped_ >= requests_ / 10) return std::expm1(unstopped_logs_ / unstopped_);
   return (total_ - (CostOfStops() * stopped_)) / requests_;
 }
 

@@ -9,6 +9,8 @@ class Durations {
  public:
   // The request stands for `weight` like it.
   void Add(double duration, double stopped, double weight);
+  // Also for each request that met no stop, if Unstopped() will be asked for.
+  void AddUnstopped(double duration, double weight);
   void Merge(const Durations& other);
 
   [[nodiscard]] double requests() const { return requests_; }
@@ -28,8 +30,8 @@ class Durations {
   double stopped_squares_ = 0;
   double products_ = 0;
   // Of those that met no stop.
-  double spared_ = 0;
-  double spared_logs_ = 0;
+  double unstopped_ = 0;
+  double unstopped_logs_ = 0;
 };
 
 }  // namespace spanprof

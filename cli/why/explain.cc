@@ -108,7 +108,8 @@ class Explainer {
     const SpanSource tallied = [&](SpanStore::Visitor visit) {
       requests([&](size_t worker, std::span<const Span> batch) {
         for (const Span& span : batch) {
-          if (const auto found = cases_.find(span.tag); found != cases_.end())
+          const auto found = cases_.find(span.tag);
+          if (found != cases_.end() && found->second.tally.Needs(span))
             tallies[worker].try_emplace(span.tag, found->second.tally).first->second.Add(span);
         }
         visit(worker, batch);

@@ -45,6 +45,7 @@ void Ledger::Add(const Request& request, std::span<const Slice> slices) {
     if (is_stop) stopped += weight;
   }
   durations_.Add(duration, stopped, request.stands_for);
+  if (request.thinned && stopped == 0) durations_.AddUnstopped(duration, request.stands_for);
 }
 
 void Ledger::Merge(const Ledger& other) {
@@ -90,7 +91,7 @@ double Ledger::BoundStops(double unstopped) {
 // thinning explains it. Fitting each request instead would lose time on average.
 void Ledger::Close(const Timeline& timeline, std::optional<double> unstopped) {
   constexpr double kMostDeviations = 3;
-  const double freed = timeline.is_thinned() && unstopped ? BoundStops(*unstopped) : 0;
+  const double freed = unstopped ? BoundStops(*unstopped) : 0;
   const double duration = durations_.total();
   double exact = 0;
   double sampled = 0;
@@ -175,6 +176,7 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
                 .duration = span.duration(),
                 .end = span.end,
                 .pace = pace,
+                .thinned = timeline.is_thinned(),
                 .stands_for = sampled_tags.contains(span.tag) ? StandsFor(span, slices) : 1},
                slices);
     }
@@ -187,7 +189,8 @@ absl::flat_hash_map<TagId, TagLedgers> KeepLedgers(const SpanSource& spans,
     }
   }
   for (auto& [tag, ledgers] : all) {
-    const std::optional<double> unstopped = ledgers.normal.durations().Unstopped();
+    const std::optional<double> unstopped =
+        timeline.is_thinned() ? ledgers.normal.durations().Unstopped() : std::nullopt;
     ledgers.normal.Close(timeline, unstopped);
     ledgers.slow.Close(timeline, unstopped);
   }

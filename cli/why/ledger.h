@@ -55,6 +55,7 @@ class Ledger {
     int64_t duration;
     int64_t end;
     Pace pace;
+    bool thinned;           // see Timeline::is_thinned()
     double stands_for = 1;  // more where others like it were not recorded
   };
 
@@ -62,7 +63,8 @@ class Ledger {
   void Add(const Request& request, std::span<const Slice> slices);
   void Merge(const Ledger& other);
   // Fits the samples to the time that the requests took, and counts exact waits as the samples that
-  // they are worth. `unstopped` is Durations::Unstopped() of the tag's normal requests.
+  // they are worth. `unstopped` is Durations::Unstopped() of the tag's normal requests, if the
+  // samples were thinned.
   void Close(const Timeline& timeline, std::optional<double> unstopped);
 
   [[nodiscard]] uint64_t count() const { return count_; }

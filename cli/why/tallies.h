@@ -30,7 +30,10 @@ class TagTally {
   // Of ended spans with these `bins`, and of the `open` ones.
   TagTally(std::span<const DurationBin> bins, std::span<const Span> open, int64_t slow_from);
 
-  // Each of the ended spans, to this or to a copy that is merged into it.
+  [[nodiscard]] bool Needs(const Span& span) const {
+    return RoundToBin(span.duration()) == p99_bin_ || !span.joinable();
+  }
+  // Each of the ended spans that it needs, to this or to a copy that is merged into it.
   void Add(const Span& span);
   void Merge(const TagTally& other);
 
