@@ -118,7 +118,7 @@ Outermost::Outermost(const SpanSource& every_span, const Profile& profile)
   ThreadMarks marks(profile.threads.id_limit());
   if (!Survey(every_span, marks) && traces_.size() == 0) return;
   NestOperations();
-  if (has_plain_spans_) FindCovers(every_span, marks);
+  if (has_plain_spans_) FindEnclosing(every_span, marks);
   CountParts(every_span);
 }
 
@@ -164,13 +164,13 @@ void Outermost::NestOperations() {
     }
     if (!has_plain_spans_) continue;
     for (const Activation& stretch : traces_.OwnActivations(id))
-      covers_.push_back({stretch.start, stretch.end, stretch.thread, requests.back()->tag, id});
+      enclosing_.push_back({stretch.start, stretch.end, stretch.thread, requests.back()->tag, id});
   }
 }
 
 // A thread's spans are written in order. So of those in a batch, only the first and the last can
 // have parts in another.
-void Outermost::FindCovers(const SpanSource& spans, const ThreadMarks& marks) {
+void Outermost::FindEnclosing(const SpanSource& spans, const ThreadMarks& marks) {
   PerWorker<std::vector<Span>> found;
   spans([&](size_t worker, std::span<const Span> batch) {
     absl::flat_hash_map<ThreadId, std::pair<Span, Span>> edges;
@@ -185,15 +185,16 @@ void Outermost::FindCovers(const SpanSource& spans, const ThreadMarks& marks) {
       found[worker].insert(found[worker].end(), {pair.first, pair.second});
   });
   const std::vector<Span> edges = std::move(found).Concatenate();
-  covers_.insert(covers_.end(), edges.begin(), edges.end());
-  std::ranges::sort(covers_, {}, NestingOrder);
+  enclosing_.insert(enclosing_.end(), edges.begin(), edges.end());
+  std::ranges::sort(enclosing_, {}, NestingOrder);
   size_t kept = 0;
-  for (const Span& span : covers_) {
-    if (kept == 0 || covers_[kept - 1].thread != span.thread || covers_[kept - 1].end < span.end)
-      covers_[kept++] = span;
+  for (const Span& span : enclosing_) {
+    if (kept == 0 || enclosing_[kept - 1].thread != span.thread ||
+        enclosing_[kept - 1].end < span.end)
+      enclosing_[kept++] = span;
   }
-  covers_.resize(kept);
-  covers_by_thread_ = ThreadIndex(covers_);
+  enclosing_.resize(kept);
+  enclosing_by_thread_ = ThreadIndex(enclosing_);
 }
 
 // The parts of requests that the recording's start or end cut off have nothing around them. They
@@ -202,7 +203,7 @@ void Outermost::CountParts(const SpanSource& spans) {
   PerWorker<CountByTag> outermost_parts;
   PerWorker<CountByTag> foreign_parts;
   spans([&](size_t worker, std::span<const Span> batch) {
-    Sift(batch, [&](const Span& span, std::optional<TagId> request) {
+    VisitWithRequests(batch, [&](const Span& span, std::optional<TagId> request) {
       if (request != span.tag) ++(request ? foreign_parts : outermost_parts)[worker][span.tag];
     });
   });
@@ -218,20 +219,20 @@ void Outermost::CountParts(const SpanSource& spans) {
   }
 }
 
-const Span* Outermost::CoverOf(const Span& span) const {
-  const auto [first, limit] = covers_by_thread_.RangeOf(span.thread);
-  const auto own = std::span(covers_).subspan(first, limit - first);
+const Span* Outermost::EnclosingOf(const Span& span) const {
+  const auto [first, limit] = enclosing_by_thread_.RangeOf(span.thread);
+  const auto own = std::span(enclosing_).subspan(first, limit - first);
   const auto next = std::ranges::upper_bound(own, span.start, {}, &Span::start);
   return next != own.begin() && Encloses(next[-1], span) ? &next[-1] : nullptr;
 }
 
-void Outermost::Sift(std::span<const Span> batch, Sieve visit) const {
+void Outermost::VisitWithRequests(std::span<const Span> batch, PartVisitor visit) const {
   for (const Span& span : batch) {
     if (!IsOnThread(span))
       visit(span, span.traced() ? request_of_operation_[span.operation] : std::nullopt);
   }
   WalkOutsideIn<Span>(batch, [&](const Span& span, Span& last) {
-    const Span* outer = Encloses(last, span) ? &last : CoverOf(span);
+    const Span* outer = Encloses(last, span) ? &last : EnclosingOf(span);
     visit(span, outer == nullptr ? std::nullopt : std::optional(outer->tag));
     if (outer == nullptr && outer_tags_.contains(span.tag)) last = span;
   });
@@ -243,7 +244,7 @@ SpanSource Outermost::Of(SpanSource spans) const {
     spans([&](size_t worker, std::span<const Span> batch) {
       std::vector<Span> kept;
       kept.reserve(batch.size());
-      Sift(batch, [&](const Span& span, std::optional<TagId> request) {
+      VisitWithRequests(batch, [&](const Span& span, std::optional<TagId> request) {
         if (!request && !part_tags_.contains(span.tag)) kept.push_back(span);
       });
       visit(worker, kept);

@@ -40,12 +40,12 @@ class Outermost {
 
   bool Survey(const SpanSource& spans, ThreadMarks& marks);
   void NestOperations();
-  void FindCovers(const SpanSource& spans, const ThreadMarks& marks);
+  void FindEnclosing(const SpanSource& spans, const ThreadMarks& marks);
   void CountParts(const SpanSource& spans);
   // Gets each span, with the tag of the request that it is a part of.
-  using Sieve = absl::FunctionRef<void(const Span&, std::optional<TagId> request)>;
-  void Sift(std::span<const Span> batch, Sieve visit) const;
-  [[nodiscard]] const Span* CoverOf(const Span& span) const;
+  using PartVisitor = absl::FunctionRef<void(const Span&, std::optional<TagId> request)>;
+  void VisitWithRequests(std::span<const Span> batch, PartVisitor visit) const;
+  [[nodiscard]] const Span* EnclosingOf(const Span& span) const;
 
   const Traces& traces_;
   absl::flat_hash_map<TagId, uint64_t> counts_;
@@ -53,8 +53,8 @@ class Outermost {
   bool has_plain_spans_ = false;
   std::vector<std::optional<TagId>> request_of_operation_;
   // Those whose parts may come in other batches. By thread and start; none lies in another.
-  std::vector<Span> covers_;
-  ThreadIndex covers_by_thread_;
+  std::vector<Span> enclosing_;
+  ThreadIndex enclosing_by_thread_;
   absl::flat_hash_map<TagId, uint64_t> part_counts_;
   absl::flat_hash_set<TagId> part_tags_;  // of which no span is a request
 };

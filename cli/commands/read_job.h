@@ -11,7 +11,7 @@
 #include "cli/commands/reading.h"
 #include "cli/render/progress_bar.h"
 #include "cli/text/json_writer.h"
-#include "cli/why/timeline.h"
+#include "cli/timeline/timeline.h"
 
 namespace spanprof {
 

@@ -11,10 +11,10 @@
 #include "cli/render/wording.h"
 #include "cli/text/format.h"
 #include "cli/text/table.h"
+#include "cli/timeline/frame_roles.h"
+#include "cli/timeline/open_requests.h"
+#include "cli/timeline/span_timeline.h"
 #include "cli/why/advice.h"
-#include "cli/why/frame_roles.h"
-#include "cli/why/open_requests.h"
-#include "cli/why/take_apart.h"
 #include "common/status_macros.h"
 
 namespace spanprof {
@@ -31,8 +31,8 @@ void WritePiece(const Slice& piece, const Profile& profile, JsonWriter& json) {
   WriteTexts("holder", NamedStack(profile.stacks, piece.holder_stack).names(), json);
 }
 
-void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& json) {
-  const Span& span = anatomy.span;
+void WriteSpanTimeline(const SpanTimeline& parts, const Profile& profile, JsonWriter& json) {
+  const Span& span = parts.span;
   const TagTable& tags = profile.spans->tags;
   json.Field("tag", tags.Text(span.tag)).Field("duration_ms", ToMillis(span.duration()));
   json.Field("start", FormatIsoTime(span.start)).Field("thread", profile.threads[span.thread].name);
@@ -41,10 +41,10 @@ void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& js
   if (span.traced()) WriteOperations(span, profile, json);
   json.Key("kinds").Object([&] {
     for (size_t kind = 0; kind < kTimeKindCount; ++kind)
-      json.Field(KindName(static_cast<TimeKind>(kind)), ToMillis(anatomy.kinds[kind]));
+      json.Field(KindName(static_cast<TimeKind>(kind)), ToMillis(parts.kinds[kind]));
   });
-  json.Field("nested_count", anatomy.nested_count).Key("nested").Array([&] {
-    for (const NestedSpan& nested : anatomy.nested) {
+  json.Field("nested_count", parts.nested_count).Key("nested").Array([&] {
+    for (const NestedSpan& nested : parts.nested) {
       json.Object([&] {
         json.Field("tag", tags.Text(nested.span.tag)).Field("depth", nested.depth);
         json.Field("offset_ms", ToMillis(nested.span.start - span.start))
@@ -53,7 +53,7 @@ void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& js
     }
   });
   json.Key("pieces").Array([&] {
-    for (const Slice& piece : anatomy.pieces) {
+    for (const Slice& piece : parts.pieces) {
       json.Object([&] {
         json.Field("offset_ms", ToMillis(piece.start - span.start));
         if (span.traced() && piece.thread != 0)
@@ -64,18 +64,17 @@ void WriteAnatomy(const Anatomy& anatomy, const Profile& profile, JsonWriter& js
   });
 }
 
-void PrintKinds(const Anatomy& anatomy, Output& out) {
+void PrintKinds(const SpanTimeline& parts, Output& out) {
   std::vector<std::pair<int64_t, TimeKind>> kinds;
   for (size_t kind = 0; kind < kTimeKindCount; ++kind) {
-    if (anatomy.kinds[kind] != 0)
-      kinds.emplace_back(anatomy.kinds[kind], static_cast<TimeKind>(kind));
+    if (parts.kinds[kind] != 0) kinds.emplace_back(parts.kinds[kind], static_cast<TimeKind>(kind));
   }
   std::ranges::sort(kinds, std::greater());
   Table table({{"time"}, {"share"}, {"kind", true}});
   for (const auto& [time, kind] : kinds) {
     table.AddRow(
         {FormatDuration(time),
-         FormatShare(static_cast<double>(time) / static_cast<double>(anatomy.span.duration())),
+         FormatShare(static_cast<double>(time) / static_cast<double>(parts.span.duration())),
          absl::StrCat(KindName(kind), ": ", KindMeaning(kind))});
   }
   table.Print(out);
@@ -124,9 +123,9 @@ std::string DescribePiece(const Slice& piece, bool traced, const Profile& profil
   return text;
 }
 
-void PrintAnatomy(const Anatomy& anatomy, const Timeline& timeline, Output& out) {
+void PrintSpanTimeline(const SpanTimeline& parts, const Timeline& timeline, Output& out) {
   const Profile& profile = timeline.profile();
-  const Span& span = anatomy.span;
+  const Span& span = parts.span;
   const std::string where =
       span.traced() ? " in trace " + profile.spans->traces()[span.operation].trace.Text()
                     : " on thread " + Printable(profile.threads[span.thread].name);
@@ -136,20 +135,20 @@ void PrintAnatomy(const Anatomy& anatomy, const Timeline& timeline, Output& out)
   out.Write(absl::StrCat(timed ? took : " took an unknown time; its activations lie within ",
                          FormatDuration(span.duration()), where, ", from ",
                          FormatLocalTime(span.start), "\n\n"));
-  PrintKinds(anatomy, out);
+  PrintKinds(parts, out);
   if (span.traced()) PrintOperations(span, profile, out);
 
   std::vector<Stretch> nested;
-  nested.reserve(anatomy.nested.size());
-  for (const auto& [inner, depth] : anatomy.nested) {
+  nested.reserve(parts.nested.size());
+  for (const auto& [inner, depth] : parts.nested) {
     nested.push_back({inner.start, inner.duration(),
                       absl::StrCat(std::string(2 * size_t{depth - 1}, ' '),
                                    profile.spans->tags.Name(inner.tag))});
   }
-  PrintStretches(std::move(nested), anatomy.nested_count, span, "nested span", out);
+  PrintStretches(std::move(nested), parts.nested_count, span, "nested span", out);
 
   std::vector<Stretch> pieces;
-  for (const Slice& piece : anatomy.pieces) {
+  for (const Slice& piece : parts.pieces) {
     std::string what = DescribePiece(piece, span.traced(), profile);
     if (pieces.empty() || pieces.back().what != what)
       pieces.push_back({piece.start, 0, std::move(what)});
@@ -199,20 +198,20 @@ absl::Status Show(const ReadOptions& read, const ShowOptions& options) {
     return absl::NotFoundError(absl::StrCat("--rank is ", options.rank, ", but the filters leave ",
                                             FormatCount(slowest.size(), "span")));
   }
-  const Anatomy anatomy =
-      TakeApart({&slowest[options.rank - 1], 1}, selection.every_span(), job.timeline())[0];
-  for (std::string& note : AdviseOnSpan(anatomy.span)) notes.push_back(std::move(note));
+  const SpanTimeline parts = BuildSpanTimelines({&slowest[options.rank - 1], 1},
+                                                selection.every_span(), job.timeline())[0];
+  for (std::string& note : AdviseOnSpan(parts.span)) notes.push_back(std::move(note));
   job.EndProgress();
 
   Output out = Output::Stdout();
   if (JsonWriter json(out); read.json) {
     json.Document([&] {
-      WriteAnatomy(anatomy, job.profile(), json);
+      WriteSpanTimeline(parts, job.profile(), json);
       WriteTexts("notes", notes, json);
       job.WriteCaveats(json);
     });
   } else {
-    PrintAnatomy(anatomy, job.timeline(), out);
+    PrintSpanTimeline(parts, job.timeline(), out);
     PrintNotes(notes, out);
   }
   return out.Finish();

@@ -8,7 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "cli/render/amounts.h"
 #include "cli/text/format.h"
-#include "cli/why/open_requests.h"
+#include "cli/timeline/open_requests.h"
 
 namespace spanprof {
 namespace {

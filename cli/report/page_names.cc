@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "cli/text/format.h"
-#include "cli/why/frame_roles.h"
+#include "cli/timeline/frame_roles.h"
 
 namespace spanprof {
 namespace {

@@ -7,7 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "cli/report/span_details.h"
 #include "cli/report/span_sample.h"
-#include "cli/why/frame_roles.h"
+#include "cli/timeline/frame_roles.h"
 
 namespace spanprof {
 namespace {
@@ -79,23 +79,23 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
   Columns children(page.json["children"], {"start", "duration", "depth", "name"});
   for (size_t i = 0; i < details.size(); ++i) {
     const Span& span = sample.spans[i];
-    const Anatomy& anatomy = details[i].anatomy;
+    const SpanTimeline& parts = details[i].parts;
     for (const Slice& cost : details[i].costs)
       costs.AddRow(cost.kind, StackOf(cost, page), cost.weight);
-    for (const Slice& piece : anatomy.pieces) {
+    for (const Slice& piece : parts.pieces) {
       const uint32_t stack = StackOf(piece, page);
       const TextId frame = piece.stop().empty() ? OwnFrameOf(piece.stack, page) : 0;
       const TextId holder = piece.holder == 0 ? 0 : ThreadNameOf(piece.holder, page);
       pieces.AddRow(piece.kind, stack, frame, piece.weight, holder,
                     piece.holder_stack == 0 ? 0 : page.stacks.Add(piece.holder_stack));
     }
-    for (const auto& [inner, depth] : anatomy.nested)
+    for (const auto& [inner, depth] : parts.nested)
       children.AddRow(inner.start - span.start, inner.duration(), depth, name_of(inner));
     const TextId name = name_of(span);
     rows.AddRow(span.start - page.profile.start, span.duration(), tags.PlaceOf(span.tag), name,
                 ThreadNameOf(span.thread, page), sample.weights[i], tags.RoleOf(span),
-                details[i].nesting, anatomy.kinds, int{details[i].thinned}, EndingOf(span),
-                anatomy.nested_count, costs.size(), pieces.size(), children.size());
+                details[i].nesting, parts.kinds, int{details[i].thinned}, EndingOf(span),
+                parts.nested_count, costs.size(), pieces.size(), children.size());
   }
 }
 

@@ -51,18 +51,18 @@ void FitSlices(std::span<SpanDetail> details, const DetailBudget& budget) {
   std::vector<size_t> pieces;
   for (const SpanDetail& detail : details) {
     costs.push_back(detail.costs.size());
-    pieces.push_back(detail.anatomy.pieces.size());
+    pieces.push_back(detail.parts.pieces.size());
   }
   const size_t cost_share = FairShare(std::move(costs), budget.costs);
   const size_t piece_share = std::min(FairShare(std::move(pieces), budget.pieces), kMaxPieces);
   for (SpanDetail& detail : details) {
     const auto thin = [&](std::vector<Slice>& slices, size_t share) {
       if (slices.size() <= share) return;
-      slices = Resample(slices, share, DrawFor(detail.anatomy.span));
+      slices = Resample(slices, share, DrawFor(detail.parts.span));
       detail.thinned = true;
     };
     thin(detail.costs, cost_share);
-    thin(detail.anatomy.pieces, piece_share);
+    thin(detail.parts.pieces, piece_share);
   }
 }
 
@@ -71,9 +71,9 @@ SpanDetail DetailOf(const Span& span, const Relatives& relatives, const Timeline
   timeline.Within(span, slices);
   std::ranges::sort(slices, {}, ActivityOf);
   const SpanSource inner = [&](SpanStore::Visitor visit) { visit(0, relatives.inner); };
-  Anatomy anatomy = std::move(TakeApart({&span, 1}, inner, timeline)[0]);
-  anatomy.nested_count = relatives.inner_count;
-  return {.costs = JoinRuns(slices), .anatomy = std::move(anatomy), .nesting = relatives.nesting};
+  SpanTimeline parts = std::move(BuildSpanTimelines({&span, 1}, inner, timeline)[0]);
+  parts.nested_count = relatives.inner_count;
+  return {.costs = JoinRuns(slices), .parts = std::move(parts), .nesting = relatives.nesting};
 }
 
 }  // namespace

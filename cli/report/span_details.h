@@ -6,7 +6,7 @@
 
 #include "cli/analysis/span_source.h"
 #include "cli/report/nesting.h"
-#include "cli/why/take_apart.h"
+#include "cli/timeline/span_timeline.h"
 
 namespace spanprof {
 
@@ -15,7 +15,7 @@ struct SpanDetail {
   // right. Only the kind, stack and weight are of use.
   std::vector<Slice> costs;
   // For the waterfall. Pieces follow one another, and only their weights tell where they lie.
-  Anatomy anatomy;
+  SpanTimeline parts;
   Nesting nesting = Nesting::kOutermost;
   bool thinned = false;  // the costs or the pieces are a sample of those recorded
 };

@@ -7,7 +7,7 @@
 
 #include "cli/analysis/span_source.h"
 #include "cli/report/page_tags.h"
-#include "cli/why/timeline.h"
+#include "cli/timeline/timeline.h"
 
 namespace spanprof {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cli/why/timeline.h"
+#include "cli/timeline/timeline.h"
 
 namespace spanprof {
 

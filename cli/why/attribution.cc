@@ -25,14 +25,14 @@ absl::flat_hash_set<NameId> UsualMethods(std::span<const ComparedStack> stacks, 
   return std::move(seen[0]);
 }
 
-std::vector<ComparedStack> ReduceStacks(std::span<const Charge> times, const Evidence& evidence,
+std::vector<ComparedStack> ReduceStacks(std::span<const StackTime> times, const Evidence& evidence,
                                         const CallPaths& paths) {
   std::vector<ComparedStack> stacks;
   stacks.reserve(times.size());
-  for (const Charge& time : times) {
+  for (const StackTime& time : times) {
     const StackTable& table = evidence.group(time.side).profile->stacks;
     stacks.push_back(
-        {BlamesCode(time.account.kind) ? paths.Of(table, time.account.stack) : CallPath(), &time});
+        {BlamesCode(time.key.kind) ? paths.Of(table, time.key.stack) : CallPath(), &time});
   }
   const absl::flat_hash_set<NameId> usual = UsualMethods(stacks, evidence.has_base());
   for (ComparedStack& stack : stacks) {
@@ -97,7 +97,7 @@ class CauseGroups {
       for (const Key& key : keys) {
         if (key.name == 0 || shared_.contains(key.name) || large.contains(key)) continue;
         std::vector<Member>& members = groups_[key];
-        if (evidence_.Matters(ChargesOf(members), depth == 0 ? least_ / 2 : least_)) {
+        if (evidence_.Matters(StackTimesOf(members), depth == 0 ? least_ / 2 : least_)) {
           large.insert(key);
           continue;
         }
@@ -117,7 +117,7 @@ class CauseGroups {
   [[nodiscard]] std::vector<Attribution> Significant() const {
     std::vector<Attribution> causes;
     for (const auto& [key, members] : groups_) {
-      Attribution cause{.frame = key.name, .stacks = ChargesOf(members), .callers = {}};
+      Attribution cause{.frame = key.name, .stacks = StackTimesOf(members), .callers = {}};
       if (!evidence_.Matters(cause.stacks, least_ / 2)) continue;
       const size_t side = evidence_.Change(cause.stacks) > 0 ? 1 : 0;
       std::vector<Member> slower = members;
@@ -145,11 +145,11 @@ class CauseGroups {
   };
 
   static Key KeyOf(const ComparedStack& stack, NameId name) {
-    return {stack.kind(), name, StopFrame(stack.kind(), stack.time->account.exact)};
+    return {stack.kind(), name, StopFrame(stack.kind(), stack.time->key.exact)};
   }
 
-  static std::vector<const Charge*> ChargesOf(std::span<const Member> members) {
-    std::vector<const Charge*> times;
+  static std::vector<const StackTime*> StackTimesOf(std::span<const Member> members) {
+    std::vector<const StackTime*> times;
     times.reserve(members.size());
     for (const Member& member : members) times.push_back(member.stack->time);
     return times;
@@ -175,7 +175,7 @@ class CauseGroups {
 
 }  // namespace
 
-std::vector<Attribution> Attribute(std::span<const Charge> times, const Evidence& evidence,
+std::vector<Attribution> Attribute(std::span<const StackTime> times, const Evidence& evidence,
                                    const CallPaths& paths, double least, Callees shared) {
   least = std::max(least, 1.0);
   const std::vector<ComparedStack> stacks = ReduceStacks(times, evidence, paths);
@@ -187,7 +187,7 @@ std::vector<Attribution> Attribute(std::span<const Charge> times, const Evidence
   return groups.Significant();
 }
 
-Callees FindCalleesOfAllTags(std::span<const Charge> times, const Evidence& evidence,
+Callees FindCalleesOfAllTags(std::span<const StackTime> times, const Evidence& evidence,
                              const CallPaths& paths, double least) {
   return FindSharedCallees(ReduceStacks(times, evidence, paths), evidence, paths,
                            std::max(least, 1.0) / 2, kExtraCallers);

@@ -16,18 +16,18 @@ namespace spanprof {
 struct Attribution {
   NameId frame = 0;  // 0 if they have no method in common, or no code is to blame
   bool has_methods = false;
-  std::vector<const Charge*> stacks;
+  std::vector<const StackTime*> stacks;
   std::vector<Caller> callers;  // only if the frame is one callee of many
 };
 
 // The causes that chance does not explain, in either direction. One of less than `least` per
 // request is added to its caller's, and left out if all together stay under half of that.
 // `shared` count as callees of many, beside those that these stacks show to be.
-std::vector<Attribution> Attribute(std::span<const Charge> times, const Evidence& evidence,
+std::vector<Attribution> Attribute(std::span<const StackTime> times, const Evidence& evidence,
                                    const CallPaths& paths, double least, Callees shared);
 
 // For `shared`, from groups that hold the requests of all tags.
-Callees FindCalleesOfAllTags(std::span<const Charge> times, const Evidence& evidence,
+Callees FindCalleesOfAllTags(std::span<const StackTime> times, const Evidence& evidence,
                              const CallPaths& paths, double least);
 
 }  // namespace spanprof

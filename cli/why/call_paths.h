@@ -10,7 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "cli/profile/stacks.h"
-#include "cli/why/frame_roles.h"
+#include "cli/timeline/frame_roles.h"
 
 namespace spanprof {
 

@@ -17,22 +17,22 @@ using GroupsByTag = std::map<std::optional<std::string_view>,
                              std::pair<std::string_view, std::array<RequestGroup, 2>>>;
 
 double LeastChange(const std::array<RequestGroup, 2>& groups) {
-  const double before = groups[0].ledger->mean();
-  const double after = groups[1].ledger->mean();
+  const double before = groups[0].breakdown->mean();
+  const double after = groups[1].breakdown->mean();
   return std::max(std::abs(after - before) / 10, std::max(before, after) / 50);
 }
 
 // A tag may call a callee from one place only, while the others show that the callee has changed.
 Callees FindCalleesAcrossTags(const GroupsByTag& by_tag, const CallPaths& paths) {
-  std::array<Ledger, 2> all;
+  std::array<TimeBreakdown, 2> all;
   std::array<RequestGroup, 2> groups{};
   size_t tags = 0;
   for (const auto& [tag, found] : by_tag) {
     const std::array<RequestGroup, 2>& of_tag = found.second;
-    if (of_tag[0].ledger == nullptr || of_tag[1].ledger == nullptr) continue;
+    if (of_tag[0].breakdown == nullptr || of_tag[1].breakdown == nullptr) continue;
     ++tags;
     for (size_t side = 0; side < 2; ++side) {
-      all[side].Merge(*of_tag[side].ledger);
+      all[side].Merge(*of_tag[side].breakdown);
       groups[side] = {&all[side], of_tag[side].profile};
     }
   }
@@ -84,7 +84,7 @@ absl::flat_hash_set<std::string_view> ChooseTags(const std::array<TimedRecording
 Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
   Changes changes;
   CallPaths paths;
-  std::array<absl::flat_hash_map<TagId, TagLedgers>, 2> ledgers;
+  std::array<absl::flat_hash_map<TagId, TagBreakdowns>, 2> breakdowns;
   GroupsByTag by_tag;
   const absl::flat_hash_set<std::string_view> chosen = ChooseTags(recordings, changes.notes);
   for (size_t side = 0; side < 2; ++side) {
@@ -92,12 +92,12 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
     const TagTable& tags = selection.tags();
     std::vector<bool> compared(tags.size());
     for (TagId tag = 0; tag < tags.size(); ++tag) compared[tag] = chosen.contains(tags.Name(tag));
-    ledgers[side] =
-        KeepLedgers(selection.spans(), recordings[side].timeline, [&](const Span& span) {
-          return span.tag >= compared.size() || compared[span.tag] ? Pace::kTypical
-                                                                   : Pace::kIgnored;
+    breakdowns[side] =
+        BreakDownByTag(selection.spans(), recordings[side].timeline, [&](const Span& span) {
+          return span.tag >= compared.size() || compared[span.tag] ? LatencyClass::kTypical
+                                                                   : LatencyClass::kIgnored;
         });
-    for (const auto& [tag, pair] : ledgers[side]) {
+    for (const auto& [tag, pair] : breakdowns[side]) {
       auto& [name, groups] = by_tag[tags.Text(tag)];
       name = tags.Name(tag);
       groups[side] = {&pair.normal, &selection.profile()};
@@ -111,9 +111,9 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
     change.tag = tag;
     change.name = name;
     for (size_t side = 0; side < 2; ++side) {
-      if (groups[side].ledger == nullptr) continue;
-      change.counts[side] = groups[side].ledger->count();
-      change.means[side] = groups[side].ledger->mean();
+      if (groups[side].breakdown == nullptr) continue;
+      change.counts[side] = groups[side].breakdown->count();
+      change.means[side] = groups[side].breakdown->mean();
     }
     if (change.InBoth()) change.causes = CausesOfChange(groups, paths, shared);
   }

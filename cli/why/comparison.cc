@@ -11,48 +11,46 @@
 namespace spanprof {
 namespace {
 
-std::vector<Charge> ListStacks(const std::array<RequestGroup, 2>& groups) {
-  std::vector<Charge> times;
+std::vector<StackTime> ListStacks(const std::array<RequestGroup, 2>& groups) {
+  std::vector<StackTime> times;
   for (size_t side = 0; side < groups.size(); ++side) {
-    for (const auto& [account, entry] : groups[side].ledger->entries())
-      times.push_back({side, account, &entry});
+    for (const auto& [key, entry] : groups[side].breakdown->entries())
+      times.push_back({side, key, &entry});
   }
   return times;
 }
 
 // In place of a method.
 std::string_view MarkerOf(const Attribution& cause) {
-  const Ledger::Account& account = cause.stacks[0]->account;
-  if (const std::string_view stop = StopFrame(account.kind, account.exact); !stop.empty())
-    return stop;
-  if (account.kind == TimeKind::kInactive) return "[inactive]";
-  if (account.kind == TimeKind::kRunnable) return "[waiting_for_cpu]";
+  const TimeBreakdown::Key& key = cause.stacks[0]->key;
+  if (const std::string_view stop = StopFrame(key.kind, key.exact); !stop.empty()) return stop;
+  if (key.kind == TimeKind::kInactive) return "[inactive]";
+  if (key.kind == TimeKind::kRunnable) return "[waiting_for_cpu]";
   return cause.has_methods ? kManyMethodsFrame : kNoStackName;
 }
 
 Difference Describe(Attribution cause, const Evidence& evidence, const CallPaths& paths) {
-  const Charges charges = cause.stacks;
+  const StackTimes stacks = cause.stacks;
   Difference difference;
-  difference.kind = charges[0]->account.kind;
-  difference.time = evidence.PerRequest(charges);
-  difference.samples = Evidence::Samples(charges);
+  difference.kind = stacks[0]->key.kind;
+  difference.time = evidence.PerRequest(stacks);
+  difference.samples = Evidence::Samples(stacks);
   difference.callers = std::move(cause.callers);
   const size_t side = difference.change() > 0 ? 1 : 0;
   const Profile& profile = *evidence.group(side).profile;
-  difference.slow_requests = TimesOf(charges, side).size();
+  difference.slow_requests = TimesOf(stacks, side).size();
   if (cause.frame == 0) {
     difference.frame = MarkerOf(cause);
     difference.stack = NamedStack(difference.frame);
   } else {
     difference.frame = paths.Name(cause.frame);
-    difference.stack =
-        NamedStack(profile.stacks, TypicalCharge(charges, side, evidence)->account.stack);
+    difference.stack = NamedStack(profile.stacks, TypicalStack(stacks, side, evidence)->key.stack);
   }
   if (difference.kind != TimeKind::kLock) return difference;
-  if (const Charge* holding = TypicalHolding(charges, side, evidence)) {
-    difference.holder_thread = profile.threads[holding->account.holder].name;
-    difference.holder_frame = NameOrNone(profile.stacks, holding->account.holder_method);
-    difference.holder = NamedStack(profile.stacks, holding->account.holder_stack);
+  if (const StackTime* holding = TypicalHolding(stacks, side, evidence)) {
+    difference.holder_thread = profile.threads[holding->key.holder].name;
+    difference.holder_frame = NameOrNone(profile.stacks, holding->key.holder_method);
+    difference.holder = NamedStack(profile.stacks, holding->key.holder_stack);
   }
   return difference;
 }
@@ -68,14 +66,14 @@ Difference Unexplained(double change) {
 }
 
 void AddStacks(const RequestGroup& group, CallPaths& paths) {
-  for (const auto& [account, entry] : group.ledger->entries())
-    paths.Add(group.profile->stacks, account.stack);
+  for (const auto& [key, entry] : group.breakdown->entries())
+    paths.Add(group.profile->stacks, key.stack);
 }
 
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
                                 double least, const Callees& shared) {
   const Evidence evidence(groups);
-  const std::vector<Charge> times = ListStacks(groups);
+  const std::vector<StackTime> times = ListStacks(groups);
   std::vector<Difference> differences;
   for (Attribution& cause : Attribute(times, evidence, paths, least, shared))
     differences.push_back(Describe(std::move(cause), evidence, paths));
@@ -88,9 +86,9 @@ Callees FindCalleesOfAllTags(const std::array<RequestGroup, 2>& groups, const Ca
 }
 
 std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths& paths) {
-  const Ledger nothing;
+  const TimeBreakdown nothing;
   const std::array<RequestGroup, 2> groups = {{{&nothing, group.profile}, group}};
-  const double least = group.ledger->mean() / 10;
+  const double least = group.breakdown->mean() / 10;
   std::vector<Difference> parts = Compare(groups, paths, least);
   if (const double left = LeftUnexplained(groups, least); left > 0)
     parts.push_back(Unexplained(left));
@@ -101,17 +99,18 @@ std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths
 }
 
 double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least) {
-  const double change = groups[1].ledger->mean() - groups[0].ledger->mean();
-  const double left = groups[1].ledger->Unaccounted() - groups[0].ledger->Unaccounted();
+  const double change = groups[1].breakdown->mean() - groups[0].breakdown->mean();
+  const double left = groups[1].breakdown->Unaccounted() - groups[0].breakdown->Unaccounted();
   double variance = 0;
   for (const RequestGroup& group : groups) {
     // A stretch of time gets its due number of samples, give or take one.
-    const double grain = group.ledger->Grain(TimeKind::kWait);
-    variance += group.ledger->PerRequest(grain * std::min(group.ledger->mean(), grain / 2));
+    const double period = group.breakdown->SamplePeriod(TimeKind::kWait);
+    variance += group.breakdown->PerRequest(period * std::min(group.breakdown->mean(), period / 2));
   }
-  const Ledger& more = *groups[change > 0 ? 1 : 0].ledger;
-  const double noise = std::max(kLeastDeviations * std::sqrt(variance),
-                                more.PerRequest(kLeastSamples * more.Grain(TimeKind::kWait)));
+  const TimeBreakdown& more = *groups[change > 0 ? 1 : 0].breakdown;
+  const double noise =
+      std::max(kLeastDeviations * std::sqrt(variance),
+               more.PerRequest(kLeastSamples * more.SamplePeriod(TimeKind::kWait)));
   return left * change > 0 && std::abs(left) >= std::max(least, noise) ? left : 0;
 }
 

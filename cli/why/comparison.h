@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "cli/timeline/named_stack.h"
 #include "cli/why/call_paths.h"
 #include "cli/why/evidence.h"
-#include "cli/why/ledger.h"
-#include "cli/why/named_stack.h"
 #include "cli/why/shared_callees.h"
+#include "cli/why/time_breakdown.h"
 
 namespace spanprof {
 

@@ -9,21 +9,22 @@ namespace spanprof {
 namespace {
 
 // Fewer requests are incidents, and no pattern.
-constexpr size_t kLeastWitnesses = 3;
+constexpr size_t kLeastAffected = 3;
 // For the chance in which requests were recorded: once in 1,000 times. Once in 100 will do for time
 // that the other group has none of.
 constexpr double kRequestDeviations = 3.09;
-constexpr double kNoveltyDeviations = 2.33;
+constexpr double kNewTimeDeviations = 2.33;
 
-// A group's time, as a count of independent lumps.
-struct Lumps {
+// A group's time as a quasi-Poisson count: of independent events, each as long as `dispersion`.
+struct ScaledCount {
   double requests;
   double time;
-  double size;
+  double dispersion;
 };
 
-// The size of a lump is the variance between requests over their mean, and at least `grain`.
-Lumps LumpsOf(std::span<const double> times, double cap, double requests, double grain) {
+// The dispersion is the variance between requests over their mean, and at least `period`.
+ScaledCount ScaledCountOf(std::span<const double> times, double cap, double requests,
+                          double period) {
   double sum = 0;
   double squares = 0;
   for (const double whole : times) {
@@ -31,40 +32,40 @@ Lumps LumpsOf(std::span<const double> times, double cap, double requests, double
     sum += time;
     squares += time * time;
   }
-  if (sum <= 0) return {requests, 0, grain};
-  const double spread = requests < kLeastWitnesses
-                            ? squares
-                            : (squares - (sum * sum / requests)) / (1 - 1 / requests);
-  return {requests, sum, std::max(spread / sum, grain)};
+  if (sum <= 0) return {requests, 0, period};
+  const double spread =
+      requests < kLeastAffected ? squares : (squares - (sum * sum / requests)) / (1 - 1 / requests);
+  return {requests, sum, std::max(spread / sum, period)};
 }
 
 // Of the likelihood-ratio test of two Poisson counts. It is fair to groups that were sampled
-// differently, since each expects its share of lumps at its own size.
-double Deviance(const Lumps& more, const Lumps& less) {
+// differently, since each expects its share of events at its own dispersion.
+double Deviance(const ScaledCount& more, const ScaledCount& less) {
   if (more.time / more.requests <= less.time / less.requests) return 0;
-  const double rate = ((more.time / more.size) + (less.time / less.size)) /
-                      ((more.requests / more.size) + (less.requests / less.size));
+  const double rate = ((more.time / more.dispersion) + (less.time / less.dispersion)) /
+                      ((more.requests / more.dispersion) + (less.requests / less.dispersion));
   double deviance = 0;
-  for (const Lumps& one : {more, less}) {
+  for (const ScaledCount& one : {more, less}) {
     if (one.time > 0)
-      deviance += 2 * one.time / one.size * std::log(one.time / one.requests / rate);
+      deviance += 2 * one.time / one.dispersion * std::log(one.time / one.requests / rate);
   }
   return deviance;
 }
 
-bool RequestsDiffer(const Lumps& more, Lumps less) {
-  // If the groups were alike, so would their lumps be; a few small ones do not prove otherwise.
-  less.size = std::max(less.size, more.size);
-  // As in Student's test, since the sizes are themselves estimated.
+bool RequestsDiffer(const ScaledCount& more, ScaledCount less) {
+  // If the groups were alike, so would their dispersions be; a few short times do not prove
+  // otherwise.
+  less.dispersion = std::max(less.dispersion, more.dispersion);
+  // As in Student's test, since the dispersions are themselves estimated.
   const double freedom = std::max(more.requests + less.requests - 2, 1.0);
   const double deviations = std::sqrt(freedom * std::log1p(Deviance(more, less) / freedom));
-  return deviations >= (less.time > 0 ? kRequestDeviations : kNoveltyDeviations);
+  return deviations >= (less.time > 0 ? kRequestDeviations : kNewTimeDeviations);
 }
 
-double ThinnedTime(Charges charges, size_t side) {
+double ThinnedTime(StackTimes stacks, size_t side) {
   double time = 0;
-  for (const Charge* charge : charges)
-    time += charge->side == side && charge->account.thinned ? charge->entry->time : 0;
+  for (const StackTime* stack : stacks)
+    time += stack->side == side && stack->key.thinned ? stack->entry->time : 0;
   return time;
 }
 
@@ -78,64 +79,65 @@ std::vector<double> LongestFirst(const RequestTimes& by_request) {
 
 }  // namespace
 
-RequestTimes TimesOf(Charges charges, size_t side) {
+RequestTimes TimesOf(StackTimes stacks, size_t side) {
   RequestTimes times;
-  for (const Charge* charge : charges) {
-    if (charge->side != side) continue;
-    for (const Ledger::Share& share : charge->entry->shares) times[share.request] += share.time;
+  for (const StackTime* stack : stacks) {
+    if (stack->side != side) continue;
+    for (const TimeBreakdown::RequestTime& one : stack->entry->by_request)
+      times[one.request] += one.time;
   }
   return times;
 }
 
-std::array<double, 2> Evidence::PerRequest(Charges charges) const {
+std::array<double, 2> Evidence::PerRequest(StackTimes stacks) const {
   std::array<double, 2> time{};
-  for (const Charge* charge : charges) time[charge->side] += charge->entry->time;
+  for (const StackTime* stack : stacks) time[stack->side] += stack->entry->time;
   for (size_t side = 0; side < 2; ++side) {
-    const Ledger& ledger = *groups_[side].ledger;
-    time[side] = ledger.PerRequest(time[side]);
+    const TimeBreakdown& breakdown = *groups_[side].breakdown;
+    time[side] = breakdown.PerRequest(time[side]);
     // Time that thinning left without samples is taken to be like the other group's.
-    if (const double fitted = groups_[1 - side].ledger->fitted();
-        ledger.skipped() > 0 && fitted > 0)
-      time[side] += ledger.skipped() * ThinnedTime(charges, 1 - side) / fitted;
+    if (const double fitted = groups_[1 - side].breakdown->fitted();
+        breakdown.skipped() > 0 && fitted > 0)
+      time[side] += breakdown.skipped() * ThinnedTime(stacks, 1 - side) / fitted;
   }
   return time;
 }
 
-double Evidence::Change(Charges charges) const {
-  const std::array<double, 2> time = PerRequest(charges);
+double Evidence::Change(StackTimes stacks) const {
+  const std::array<double, 2> time = PerRequest(stacks);
   return time[1] - time[0];
 }
 
-std::array<double, 2> Evidence::Samples(Charges charges) {
+std::array<double, 2> Evidence::Samples(StackTimes stacks) {
   std::array<double, 2> samples{};
-  for (const Charge* charge : charges) samples[charge->side] += charge->entry->samples;
+  for (const StackTime* stack : stacks) samples[stack->side] += stack->entry->samples;
   return samples;
 }
 
-bool Evidence::Matters(Charges charges, double least) const {
-  const std::array<double, 2> time = PerRequest(charges);
-  if (Samples(charges)[time[1] > time[0] ? 1 : 0] < kLeastSamples) return false;
+bool Evidence::Matters(StackTimes stacks, double least) const {
+  const std::array<double, 2> time = PerRequest(stacks);
+  if (Samples(stacks)[time[1] > time[0] ? 1 : 0] < kLeastSamples) return false;
   const bool is_large = std::abs(time[1] - time[0]) >= least;
   if (!has_base()) return is_large;
-  return (is_large || (time[1] > time[0] && DelaysMany(charges, time[0]))) &&
-         ProvingCap(charges).has_value();
+  return (is_large || (time[1] > time[0] && DelaysMany(stacks, time[0]))) &&
+         SignificantCap(stacks).has_value();
 }
 
 // The mean would hide the cause of many slow requests behind that of a few far slower ones.
-bool Evidence::DelaysMany(Charges charges, double usual) const {
-  const Ledger& slow = *groups_[1].ledger;
+bool Evidence::DelaysMany(StackTimes stacks, double usual) const {
+  const TimeBreakdown& slow = *groups_[1].breakdown;
   if (!slow.is_slow()) return false;
-  const size_t many = std::max<size_t>(kLeastWitnesses, slow.count() / 5);
-  size_t shares = 0;
-  for (const Charge* charge : charges) shares += charge->side * charge->entry->shares.size();
-  if (shares < many) return false;
-  RequestTimes times = TimesOf(charges, 1);
+  const size_t many = std::max<size_t>(kLeastAffected, slow.count() / 5);
+  size_t seen_in = 0;
+  for (const StackTime* stack : stacks) seen_in += stack->side * stack->entry->by_request.size();
+  if (seen_in < many) return false;
+  RequestTimes times = TimesOf(stacks, 1);
   size_t delayed = 0;
-  for (const Charge* charge : charges) {
-    if (charge->side == 0) continue;
-    for (const Ledger::Share& share : charge->entry->shares) {
-      const double delay = share.duration - groups_[0].ledger->mean();
-      if (const auto time = times.extract(share.request))
+  for (const StackTime* stack : stacks) {
+    if (stack->side == 0) continue;
+    for (const TimeBreakdown::RequestTime& one : stack->entry->by_request) {
+      const double delay = one.duration - groups_[0].breakdown->mean();
+      if (const auto time = times.extract(one.request))
         delayed += time.mapped() - usual >= delay / 2 ? 1 : 0;
     }
   }
@@ -144,37 +146,40 @@ bool Evidence::DelaysMany(Charges charges, double usual) const {
 
 // Caps keep a few extreme requests from making a case alone, or from drowning that of the others.
 // Only the group that has more time is capped, so a cap never makes a difference where none is.
-std::optional<double> Evidence::ProvingCap(Charges charges) const {
-  const size_t side = Change(charges) > 0 ? 1 : 0;
-  const std::vector<double> times = LongestFirst(TimesOf(charges, side));
-  const Ledger& more = *groups_[side].ledger;
-  const Ledger& less = *groups_[1 - side].ledger;
-  const size_t witnesses = std::min<size_t>(kLeastWitnesses, more.count());
-  if (times.empty() || (has_base() && times.size() < witnesses)) return std::nullopt;
+std::optional<double> Evidence::SignificantCap(StackTimes stacks) const {
+  const size_t side = Change(stacks) > 0 ? 1 : 0;
+  const std::vector<double> times = LongestFirst(TimesOf(stacks, side));
+  const TimeBreakdown& more = *groups_[side].breakdown;
+  const TimeBreakdown& less = *groups_[1 - side].breakdown;
+  const size_t least_affected = std::min<size_t>(kLeastAffected, more.count());
+  if (times.empty() || (has_base() && times.size() < least_affected)) return std::nullopt;
   if (!has_base()) return times[times.size() / 2];
-  const TimeKind kind = charges[0]->account.kind;
+  const TimeKind kind = stacks[0]->key.kind;
   const bool all_exact =
-      std::ranges::all_of(charges, [](const Charge* one) { return one->account.exact; });
-  const auto grain_of = [&](const Ledger& ledger) {
-    return ledger.Grain(all_exact ? TimeKind::kCpu : kind);
+      std::ranges::all_of(stacks, [](const StackTime* one) { return one->key.exact; });
+  const auto period_of = [&](const TimeBreakdown& breakdown) {
+    return breakdown.SamplePeriod(all_exact ? TimeKind::kCpu : kind);
   };
-  const std::vector<double> other_times = LongestFirst(TimesOf(charges, 1 - side));
-  const auto fitted = [&](Lumps lumps, size_t of) {
-    const Ledger& ledger = *groups_[of].ledger;
-    const double kept = ledger.VarianceKept(ThinnedTime(charges, of));
-    const double floor = std::max(ledger.durations().Dispersion(), ledger.Grain(TimeKind::kCpu));
-    lumps.size = std::min(lumps.size, (lumps.size * kept) + floor);
-    return lumps;
+  const std::vector<double> other_times = LongestFirst(TimesOf(stacks, 1 - side));
+  const auto fitted = [&](ScaledCount count, size_t of) {
+    const TimeBreakdown& breakdown = *groups_[of].breakdown;
+    const double kept = breakdown.VarianceKept(ThinnedTime(stacks, of));
+    const double floor =
+        std::max(breakdown.durations().Dispersion(), breakdown.SamplePeriod(TimeKind::kCpu));
+    count.dispersion = std::min(count.dispersion, (count.dispersion * kept) + floor);
+    return count;
   };
-  const Lumps base = LumpsOf(other_times, HUGE_VAL, less.requests(), grain_of(less));
-  const Lumps samples{more.requests(), std::reduce(times.begin(), times.end()), grain_of(more)};
-  if (Deviance(fitted(samples, side), fitted({base.requests, base.time, grain_of(less)},
+  const ScaledCount base = ScaledCountOf(other_times, HUGE_VAL, less.requests(), period_of(less));
+  const ScaledCount samples{more.requests(), std::reduce(times.begin(), times.end()),
+                            period_of(more)};
+  if (Deviance(fitted(samples, side), fitted({base.requests, base.time, period_of(less)},
                                              1 - side)) < kLeastDeviations * kLeastDeviations)
     return std::nullopt;
   for (const size_t capped : {times.size() / 2, times.size() / 10, size_t{0}}) {
-    const double cap = times[std::max(capped, witnesses - 1)];
-    const Lumps lumps = LumpsOf(times, cap, more.requests(), more.Grain(TimeKind::kCpu));
-    if (RequestsDiffer(fitted(lumps, side), fitted(base, 1 - side))) return cap;
+    const double cap = times[std::max(capped, least_affected - 1)];
+    const ScaledCount count =
+        ScaledCountOf(times, cap, more.requests(), more.SamplePeriod(TimeKind::kCpu));
+    if (RequestsDiffer(fitted(count, side), fitted(base, 1 - side))) return cap;
   }
   return std::nullopt;
 }

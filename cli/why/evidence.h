@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "cli/why/ledger.h"
+#include "cli/why/time_breakdown.h"
 
 namespace spanprof {
 
@@ -15,21 +15,21 @@ namespace spanprof {
 inline constexpr double kLeastDeviations = 3.72;
 
 struct RequestGroup {
-  const Ledger* ledger;
+  const TimeBreakdown* breakdown;
   const Profile* profile;
 };
 
 // The time that one of the two groups spent in one stack.
-struct Charge {
+struct StackTime {
   size_t side;
-  Ledger::Account account;
-  const Ledger::Entry* entry;
+  TimeBreakdown::Key key;
+  const TimeBreakdown::Entry* entry;
 };
-using Charges = std::span<const Charge* const>;
+using StackTimes = std::span<const StackTime* const>;
 
 // Time by request.
 using RequestTimes = absl::flat_hash_map<uint64_t, double>;
-RequestTimes TimesOf(Charges charges, size_t side);
+RequestTimes TimesOf(StackTimes stacks, size_t side);
 
 // There are two chances to rule out: where the samples fell, and which requests were recorded. For
 // the second, the samples of one long wait are one piece of evidence, not many.
@@ -39,21 +39,21 @@ class Evidence {
   explicit Evidence(const std::array<RequestGroup, 2>& groups) : groups_(groups) {}
 
   [[nodiscard]] const RequestGroup& group(size_t side) const { return groups_[side]; }
-  [[nodiscard]] bool has_base() const { return groups_[0].ledger->count() != 0; }
+  [[nodiscard]] bool has_base() const { return groups_[0].breakdown->count() != 0; }
 
-  [[nodiscard]] std::array<double, 2> PerRequest(Charges charges) const;
-  [[nodiscard]] double Change(Charges charges) const;
-  [[nodiscard]] static std::array<double, 2> Samples(Charges charges);
+  [[nodiscard]] std::array<double, 2> PerRequest(StackTimes stacks) const;
+  [[nodiscard]] double Change(StackTimes stacks) const;
+  [[nodiscard]] static std::array<double, 2> Samples(StackTimes stacks);
 
   // Whether the change is beyond chance, and either at least `least` per request or most of the
   // delay of many slow requests.
-  [[nodiscard]] bool Matters(Charges charges, double least) const;
+  [[nodiscard]] bool Matters(StackTimes stacks, double least) const;
 
   // The lowest cap on each request's time under which the change still is beyond chance.
-  [[nodiscard]] std::optional<double> ProvingCap(Charges charges) const;
+  [[nodiscard]] std::optional<double> SignificantCap(StackTimes stacks) const;
 
  private:
-  [[nodiscard]] bool DelaysMany(Charges charges, double usual) const;
+  [[nodiscard]] bool DelaysMany(StackTimes stacks, double usual) const;
 
   std::array<RequestGroup, 2> groups_;
 };

@@ -9,9 +9,9 @@
 #include "cli/analysis/outermost.h"
 #include "cli/profile/parallel.h"
 #include "cli/text/format.h"
+#include "cli/timeline/open_requests.h"
 #include "cli/why/advice.h"
 #include "cli/why/comparison.h"
-#include "cli/why/open_requests.h"
 #include "cli/why/overdue.h"
 #include "cli/why/tag_verdict.h"
 
@@ -38,13 +38,14 @@ class Explainer {
                                        : outermost_.Of(selection_.spans_of_any_latency());
     const OpenRequests open = FindOpenRequests(selection_, outermost_, timeline_);
     Survey(requests, open.requests);
-    KeepBooks(requests);
-    KeepBooksOfHung();
-    for (const TagCase& tag : cases_ | std::views::values) {
-      for (const Ledger* ledger : {&tag.ledgers.normal, &tag.ledgers.slow, &tag.hung_ledger})
-        AddStacks({ledger, &profile_}, paths_);
+    BreakDownEnded(requests);
+    BreakDownHung();
+    for (const TagRequests& tag : tags_ | std::views::values) {
+      for (const TimeBreakdown* breakdown :
+           {&tag.breakdowns.normal, &tag.breakdowns.slow, &tag.hung_breakdown})
+        AddStacks({breakdown, &profile_}, paths_);
     }
-    for (const TagCase& tag : cases_ | std::views::values)
+    for (const TagRequests& tag : tags_ | std::views::values)
       result_.tags.push_back(JudgeTag(tag, {timeline_, paths_, places_}, result_.causes));
     result_.deadlocks = DescribeDeadlocks(places_, selection_, timeline_);
     if (!by_tag) result_.stuck = FindStuckThreads(places_, open.requests, selection_, timeline_);
@@ -63,17 +64,17 @@ class Explainer {
     ForEachHistogram(requests, [&](TagId tag, std::span<const DurationBin> bins) {
       for (const DurationBin& bin : bins) of_all_tags[bin.least] += bin.count;
       const auto own = open_by_tag.extract(tag);
-      OpenCase(tag, bins, own ? own.mapped() : std::span<const Span>(), bins);
+      AddTag(tag, bins, own ? own.mapped() : std::span<const Span>(), bins);
     });
     std::vector<DurationBin> all_bins;
     for (const auto& [least, count] : of_all_tags) all_bins.push_back({least, count});
-    for (const auto& [tag, spans] : open_by_tag) OpenCase(tag, {}, spans, all_bins);
+    for (const auto& [tag, spans] : open_by_tag) AddTag(tag, {}, spans, all_bins);
   }
 
   // The `open` requests are measured against `peers`.
-  void OpenCase(TagId id, std::span<const DurationBin> bins, std::span<const Span> open,
-                std::span<const DurationBin> peers) {
-    TagCase tag;
+  void AddTag(TagId id, std::span<const DurationBin> bins, std::span<const Span> open,
+              std::span<const DurationBin> peers) {
+    TagRequests tag;
     tag.tag = id;
     tag.ended_count = CountOf(bins);
     tag.open_count = open.size();
@@ -84,48 +85,48 @@ class Explainer {
     const size_t overdue = CountOverdue(open, peers, profile_.end - profile_.start);
     for (size_t index = 0; index < open.size(); ++index) {
       if ((index < overdue && open[index].duration() >= tag.split.slow_from) ||
-          places_.IsDoomed(open[index].thread))
+          places_.IsDeadlocked(open[index].thread))
         tag.hung.push_back(open[index]);
     }
     if (bins.empty() && tag.hung.empty()) return;
     if (!bins.empty() && tag.ended_count < kRareBelow) rare_tags_.push_back(id);
     if (!tag.has_enough && tag.hung.empty() && ++unjudged_ > kMostListedTags) return;
-    tag.tally = TagTally(bins, tag.hung, tag.split.slow_from);
+    tag.totals = TagTotals(bins, tag.hung, tag.split.slow_from);
     result_.hung.insert(result_.hung.end(), tag.hung.begin(), tag.hung.end());
-    cases_.emplace(id, std::move(tag));
+    tags_.emplace(id, std::move(tag));
   }
 
-  [[nodiscard]] Pace PaceOf(const Span& span) const {
-    const auto found = cases_.find(span.tag);
-    if (found == cases_.end() || !span.joinable()) return Pace::kIgnored;
+  [[nodiscard]] LatencyClass ClassOf(const Span& span) const {
+    const auto found = tags_.find(span.tag);
+    if (found == tags_.end() || !span.joinable()) return LatencyClass::kIgnored;
     const Split& split = found->second.split;
-    if (span.duration() >= split.slow_from) return Pace::kSlow;
-    return span.duration() < split.typical_below ? Pace::kTypical : Pace::kNormal;
+    if (span.duration() >= split.slow_from) return LatencyClass::kSlow;
+    return span.duration() < split.typical_below ? LatencyClass::kTypical : LatencyClass::kNormal;
   }
 
-  void KeepBooks(const SpanSource& requests) {
-    PerWorker<absl::flat_hash_map<TagId, TagTally>> tallies;
-    const SpanSource tallied = [&](SpanStore::Visitor visit) {
+  void BreakDownEnded(const SpanSource& requests) {
+    PerWorker<absl::flat_hash_map<TagId, TagTotals>> totals;
+    const SpanSource counted = [&](SpanStore::Visitor visit) {
       requests([&](size_t worker, std::span<const Span> batch) {
         for (const Span& span : batch) {
-          const auto found = cases_.find(span.tag);
-          if (found != cases_.end() && found->second.tally.Needs(span))
-            tallies[worker].try_emplace(span.tag, found->second.tally).first->second.Add(span);
+          const auto found = tags_.find(span.tag);
+          if (found != tags_.end() && found->second.totals.Needs(span))
+            totals[worker].try_emplace(span.tag, found->second.totals).first->second.Add(span);
         }
         visit(worker, batch);
       });
     };
-    for (auto& [tag, ledgers] :
-         KeepLedgers(tallied, timeline_, [this](const Span& span) { return PaceOf(span); }))
-      cases_.at(tag).ledgers = std::move(ledgers);
+    for (auto& [tag, breakdowns] :
+         BreakDownByTag(counted, timeline_, [this](const Span& span) { return ClassOf(span); }))
+      tags_.at(tag).breakdowns = std::move(breakdowns);
     for (size_t worker = 0; worker < WorkerCount(); ++worker) {
-      for (const auto& [tag, part] : tallies[worker]) cases_.at(tag).tally.Merge(part);
+      for (const auto& [tag, part] : totals[worker]) tags_.at(tag).totals.Merge(part);
     }
   }
 
   // One may have begun before the first file, and a kill may have cut its last samples off. What
   // was recorded of it stands for the whole.
-  void KeepBooksOfHung() {
+  void BreakDownHung() {
     std::vector<Span> recorded;
     for (Span span : result_.hung) {
       const auto place = LastSeen(timeline_, span.thread, {span.start, span.end});
@@ -134,15 +135,16 @@ class Explainer {
       span.start = std::min(std::max(span.start, profile_.start), span.end);
       recorded.push_back(span);
     }
-    for (auto& [tag, ledgers] : KeepLedgers([&](SpanStore::Visitor visit) { visit(0, recorded); },
-                                            timeline_, [](const Span&) { return Pace::kSlow; }))
-      cases_.at(tag).hung_ledger = std::move(ledgers.slow);
+    for (auto& [tag, breakdowns] :
+         BreakDownByTag([&](SpanStore::Visitor visit) { visit(0, recorded); }, timeline_,
+                        [](const Span&) { return LatencyClass::kSlow; }))
+      tags_.at(tag).hung_breakdown = std::move(breakdowns.slow);
   }
 
   void SumUpRareTags() {
     if (unjudged_ <= kMostNamedTags) return;
     for (TagFinding& finding : result_.tags)
-      finding.summed_up = !cases_.at(finding.tag).has_enough && finding.hung_count == 0;
+      finding.summed_up = !tags_.at(finding.tag).has_enough && finding.hung_count == 0;
     result_.notes.push_back(
         absl::StrCat(FormatCount(unjudged_, "tag"),
                      " have too few requests to tell slow from normal; `spanprof spans` lists "
@@ -199,8 +201,8 @@ class Explainer {
   const ActivityProfile& profile_;
   const Timeline& timeline_;
   const Outermost outermost_;
-  const LastPlaces places_;
-  absl::flat_hash_map<TagId, TagCase> cases_;
+  const FinalSnapshots places_;
+  absl::flat_hash_map<TagId, TagRequests> tags_;
   std::vector<TagId> rare_tags_;
   size_t unjudged_ = 0;
   CallPaths paths_;

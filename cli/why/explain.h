@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "cli/analysis/activity_selection.h"
+#include "cli/timeline/timeline.h"
 #include "cli/why/stuck.h"
 #include "cli/why/time_site.h"
-#include "cli/why/timeline.h"
 
 namespace spanprof {
 
-// Its frame is where slow requests part from normal ones.
+// See attribution.h for its frame.
 struct Cause : TimeSite {
   // Unless `requests` is 0.
   [[nodiscard]] int64_t ExcessWhereSeen() const {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "cli/why/open_requests.h"
+#include "cli/timeline/open_requests.h"
 
 namespace spanprof {
 namespace {

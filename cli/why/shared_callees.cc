@@ -55,13 +55,13 @@ std::string_view LibraryOf(std::string_view name) {
   return name.substr(0, name.find('.', name.find('.') + 1) + 1);
 }
 
-std::vector<const Charge*> ChargesAt(std::span<const CallSite> sites) {
-  std::vector<const Charge*> times;
+std::vector<const StackTime*> StackTimesAt(std::span<const CallSite> sites) {
+  std::vector<const StackTime*> times;
   for (const CallSite& site : sites) times.push_back(site.stack->time);
   return times;
 }
 
-using ChargesByCaller = std::map<Methods, std::vector<const Charge*>>;
+using TimesByCaller = std::map<Methods, std::vector<const StackTime*>>;
 
 // Among stacks of one kind of time.
 class CalleeSearch {
@@ -80,7 +80,7 @@ class CalleeSearch {
   void Run(Callees& found) {
     std::vector<std::pair<double, NameId>> candidates;
     for (const auto& [callee, sites] : sites_) {
-      if (const double change = std::abs(evidence_.Change(ChargesAt(sites))); change >= least_)
+      if (const double change = std::abs(evidence_.Change(StackTimesAt(sites))); change >= least_)
         candidates.emplace_back(-change, callee);
     }
     std::ranges::sort(candidates);
@@ -101,7 +101,7 @@ class CalleeSearch {
 
   [[nodiscard]] static CallSite Heaviest(std::span<const CallSite> sites) {
     return std::ranges::max(sites, {}, [](const CallSite& site) {
-      return std::tie(site.stack->time->entry->time, site.stack->time->account);
+      return std::tie(site.stack->time->entry->time, site.stack->time->key);
     });
   }
 
@@ -114,9 +114,9 @@ class CalleeSearch {
 
   bool IsShared(NameId callee) {
     const std::span<const CallSite> sites = FreeSites(callee);
-    const double change = evidence_.Change(ChargesAt(sites));
+    const double change = evidence_.Change(StackTimesAt(sites));
     if (std::abs(change) < least_ || OnlyPassesTime(paths_.Name(callee))) return false;
-    ChargesByCaller callers;
+    TimesByCaller callers;
     for (const CallSite& site : sites) {
       const ComparedStack& stack = *site.stack;
       const size_t index = CalledAt(site, paths_);
@@ -131,7 +131,7 @@ class CalleeSearch {
   }
 
   // If only some callers' time changed, then it is what they ask of the callee that did.
-  [[nodiscard]] bool MostChangedAlike(const ChargesByCaller& callers, double change) const {
+  [[nodiscard]] bool MostChangedAlike(const TimesByCaller& callers, double change) const {
     const size_t base = change > 0 ? 0 : 1;
     size_t changed = 0;
     size_t steady = 0;
@@ -148,12 +148,12 @@ class CalleeSearch {
   }
 
   // Whether a tenth of the change is still there without the `count` largest callers.
-  [[nodiscard]] bool RemainsWithout(size_t count, const ChargesByCaller& callers,
+  [[nodiscard]] bool RemainsWithout(size_t count, const TimesByCaller& callers,
                                     double change) const {
-    std::multimap<double, Charges> largest_first;
+    std::multimap<double, StackTimes> largest_first;
     for (const auto& [caller, times] : callers)
       largest_first.emplace(-evidence_.Change(times) * change, times);
-    std::vector<const Charge*> rest;
+    std::vector<const StackTime*> rest;
     for (const auto& [size, times] : largest_first | std::views::drop(count))
       rest.insert(rest.end(), times.begin(), times.end());
     return evidence_.Change(rest) / change >= 0.1 && evidence_.Matters(rest, 0);
@@ -163,7 +163,7 @@ class CalleeSearch {
   // or else that by which the innermost library is entered.
   NameId EntryPointOf(NameId shared) {
     const auto time_in = [&](NameId callee) {
-      const std::array<double, 2> time = evidence_.PerRequest(ChargesAt(FreeSites(callee)));
+      const std::array<double, 2> time = evidence_.PerRequest(StackTimesAt(FreeSites(callee)));
       return std::max(time[0], time[1]);
     };
     const double whole = time_in(shared);
@@ -216,8 +216,8 @@ std::optional<NameId> SharedCalleeIn(const ComparedStack& stack, const Callees& 
 
 std::vector<Caller> CallersOf(NameId callee, std::span<const ComparedStack* const> stacks,
                               const Evidence& evidence, const CallPaths& paths) {
-  std::vector<const Charge*> all;
-  ChargesByCaller by_way;
+  std::vector<const StackTime*> all;
+  TimesByCaller by_way;
   for (const ComparedStack* stack : stacks) {
     all.push_back(stack->time);
     size_t index = 0;

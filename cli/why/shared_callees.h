@@ -14,9 +14,9 @@
 namespace spanprof {
 
 struct ComparedStack : CallPath {
-  [[nodiscard]] TimeKind kind() const { return time->account.kind; }
+  [[nodiscard]] TimeKind kind() const { return time->key.kind; }
 
-  const Charge* time;
+  const StackTime* time;
   // The first of its methods that typical requests were never seen in.
   std::optional<size_t> new_code = std::nullopt;
 };

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_set.h"
-#include "cli/why/idleness.h"
+#include "cli/timeline/idleness.h"
 
 namespace spanprof {
 namespace {
@@ -14,14 +14,14 @@ namespace {
 // Shorter waits are a busy service's every day.
 constexpr int64_t kLeastStandstill = 900'000'000;
 
-int64_t LengthOf(const Whereabouts& place) { return place.seen.end - place.seen.start; }
+int64_t LengthOf(const ThreadSnapshot& place) { return place.seen.end - place.seen.start; }
 
-bool IsSelected(const Whereabouts& place, const ActivitySelection& selection) {
+bool IsSelected(const ThreadSnapshot& place, const ActivitySelection& selection) {
   return selection.KeepsTime(place.thread, place.seen.start, place.seen.end) &&
          selection.KeepsStack(place.stack);
 }
 
-StuckThreads DescribePlace(const Whereabouts& place, const LastPlaces& places,
+StuckThreads DescribePlace(const ThreadSnapshot& place, const FinalSnapshots& places,
                            const Timeline& timeline) {
   const Profile& profile = timeline.profile();
   StuckThreads stuck;
@@ -29,12 +29,12 @@ StuckThreads DescribePlace(const Whereabouts& place, const LastPlaces& places,
   stuck.frame =
       place.stack == 0 ? std::string(kNoStackName) : OwnFrameName(profile.stacks, place.stack);
   stuck.stack = NamedStack(profile.stacks, place.stack);
-  stuck.deadlock = places.IsDoomed(place.thread);
+  stuck.deadlock = places.IsDeadlocked(place.thread);
   if (place.holder != 0) NameHolder(place, places, timeline, stuck);
   return stuck;
 }
 
-void AddThread(const Whereabouts& place, const Profile& profile, StuckThreads& stuck) {
+void AddThread(const ThreadSnapshot& place, const Profile& profile, StuckThreads& stuck) {
   stuck.threads.push_back(profile.threads[place.thread].name);
   stuck.duration = std::max(stuck.duration, LengthOf(place));
 }
@@ -49,8 +49,8 @@ std::vector<MethodId> CallOf(const StackTable& table, StackId stack) {
   return methods;
 }
 
-bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTable& table) {
-  if (places.IsDoomed(place.thread)) return true;
+bool IsStuck(const ThreadSnapshot& place, const FinalSnapshots& places, const StackTable& table) {
+  if (places.IsDeadlocked(place.thread)) return true;
   if (LengthOf(place) < kLeastStandstill || place.kind == TimeKind::kCpu) return false;
   return place.holder != 0 ? !QueuesForWork(table, place.stack, places.StackOf(place.holder))
                            : !LooksIdle(table, place.stack, place.kind);
@@ -58,15 +58,15 @@ bool IsStuck(const Whereabouts& place, const LastPlaces& places, const StackTabl
 
 }  // namespace
 
-void NameHolder(const Whereabouts& waiter, const LastPlaces& places, const Timeline& timeline,
-                TimeSite& site) {
+void NameHolder(const ThreadSnapshot& waiter, const FinalSnapshots& places,
+                const Timeline& timeline, TimeSite& site) {
   const StackId holder = places.StackOf(waiter.holder);
   site.holder_thread = timeline.profile().threads[waiter.holder].name;
   site.holder_frame = timeline.HolderFrameName(holder, waiter.stack);
   site.holder = NamedStack(timeline.profile().stacks, holder);
 }
 
-std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places,
+std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& places,
                                         const ActivitySelection& selection,
                                         const Timeline& timeline) {
   std::vector<Deadlock> deadlocks;
@@ -74,7 +74,7 @@ std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places,
     Deadlock deadlock{.members = {}, .duration = jfr::kMaxNanos};
     bool selected = false;
     for (const ThreadId thread : cycle) {
-      const Whereabouts& place = places.all().at(thread);
+      const ThreadSnapshot& place = places.all().at(thread);
       selected |= IsSelected(place, selection);
       AddThread(place, timeline.profile(),
                 deadlock.members.emplace_back(DescribePlace(place, places, timeline)));
@@ -86,7 +86,8 @@ std::vector<Deadlock> DescribeDeadlocks(const LastPlaces& places,
   return deadlocks;
 }
 
-std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<const Span> requests,
+std::vector<StuckThreads> FindStuckThreads(const FinalSnapshots& places,
+                                           std::span<const Span> requests,
                                            const ActivitySelection& selection,
                                            const Timeline& timeline) {
   const Profile& profile = timeline.profile();
@@ -94,7 +95,8 @@ std::vector<StuckThreads> FindStuckThreads(const LastPlaces& places, std::span<c
   for (const Span& request : requests) told.insert(request.thread);
   for (const ThreadId thread : places.deadlocks() | std::views::join) told.insert(thread);
   absl::flat_hash_set<ThreadId> holders;
-  for (const Whereabouts& place : places.all() | std::views::values) holders.insert(place.holder);
+  for (const ThreadSnapshot& place : places.all() | std::views::values)
+    holders.insert(place.holder);
 
   std::map<std::tuple<std::vector<MethodId>, TimeKind, ThreadId>, StuckThreads> groups;
   for (const auto& [thread, place] : places.all()) {

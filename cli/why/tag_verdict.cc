@@ -18,8 +18,8 @@ constexpr double kLeastShare = 0.1;
 // Fewer slow requests are incidents, and no pattern.
 constexpr uint64_t kLeastSlowRequests = 3;
 
-RequestTotal TotalOf(const Ledger& ledger) {
-  return {ledger.count(), ledger.mean() * static_cast<double>(ledger.count())};
+RequestTotal TotalOf(const TimeBreakdown& breakdown) {
+  return {breakdown.count(), breakdown.mean() * static_cast<double>(breakdown.count())};
 }
 
 void TakeSite(Difference& difference, TimeSite& site) {
@@ -39,15 +39,15 @@ void ScaleDifference(Difference& difference, double factor) {
 
 class TagJudge {
  public:
-  TagJudge(const TagCase& tag, const CaseContext& context, std::vector<Cause>& causes)
+  TagJudge(const TagRequests& tag, const VerdictContext& context, std::vector<Cause>& causes)
       : tag_(tag), context_(context), profile_(context.timeline.profile()), causes_(causes) {
     for (const Span& span : tag.hung) hung_ += {1, static_cast<double>(span.duration())};
-    normal_ += TotalOf(tag.ledgers.normal);
-    normal_ += tag.tally.unjoined(false);
+    normal_ += TotalOf(tag.breakdowns.normal);
+    normal_ += tag.totals.unjoined(false);
     slow_ += hung_;
     if (!tag.has_enough) return;
-    slow_ += TotalOf(tag.ledgers.slow);
-    slow_ += tag.tally.unjoined(true);
+    slow_ += TotalOf(tag.breakdowns.slow);
+    slow_ += tag.totals.unjoined(true);
   }
 
   TagFinding Run() && {
@@ -71,10 +71,10 @@ class TagJudge {
     finding_.slow_count = slow_.count;
     finding_.open_count = tag_.open_count;
     finding_.hung_count = hung_.count;
-    finding_.unjoined_count = tag_.tally.unjoined(false).count + tag_.tally.unjoined(true).count;
+    finding_.unjoined_count = tag_.totals.unjoined(false).count + tag_.totals.unjoined(true).count;
     finding_.slow_mean = jfr::ClampNanos(slow_.mean());
     if (tag_.has_enough || hung_.count != 0) finding_.normal_mean = jfr::ClampNanos(normal_.mean());
-    finding_.p99 = tag_.tally.P99();
+    finding_.p99 = tag_.totals.P99();
     if (tag_.has_enough && (tag_.chosen || slow_.count != 0))
       finding_.threshold = tag_.split.slow_from;
     if (tag_.hung.empty()) return;
@@ -85,13 +85,13 @@ class TagJudge {
 
   void FindUsual() {
     const bool all_slow = normal_.count == 0;
-    const Ledger& ledger = all_slow ? tag_.ledgers.slow : tag_.ledgers.normal;
-    if (ledger.count() <= tag_.tally.unjoined(all_slow).count) return;
-    finding_.usual_mean = jfr::ClampNanos(ledger.mean());
-    for (Difference& part : WhereTimeGoes({&ledger, &profile_}, context_.paths)) {
+    const TimeBreakdown& breakdown = all_slow ? tag_.breakdowns.slow : tag_.breakdowns.normal;
+    if (breakdown.count() <= tag_.totals.unjoined(all_slow).count) return;
+    finding_.usual_mean = jfr::ClampNanos(breakdown.mean());
+    for (Difference& part : WhereTimeGoes({&breakdown, &profile_}, context_.paths)) {
       UsualPart& usual = finding_.usual.emplace_back();
       usual.time = jfr::ClampNanos(part.time[1]);
-      usual.share = std::min(part.time[1] / std::max(ledger.mean(), 1.0), 1.0);
+      usual.share = std::min(part.time[1] / std::max(breakdown.mean(), 1.0), 1.0);
       TakeSite(part, usual);
     }
   }
@@ -125,7 +125,7 @@ class TagJudge {
     } else if (slow < least_slow) {
       Say(Verdict::kTooFewRequests,
           "Too few slow requests for a pattern; `spanprof show` takes one apart.");
-    } else if (tag_.ledgers.slow.count() < least_slow || tag_.ledgers.normal.count() == 0) {
+    } else if (tag_.breakdowns.slow.count() < least_slow || tag_.breakdowns.normal.count() == 0) {
       Say(Verdict::kNotJoinable, "");
     } else {
       FindCauses();
@@ -134,17 +134,17 @@ class TagJudge {
 
   void FindCauses() {
     const std::array<RequestGroup, 2> groups = {
-        {{&tag_.ledgers.normal, &profile_}, {&tag_.ledgers.slow, &profile_}}};
-    const double gap = tag_.ledgers.slow.mean() - tag_.ledgers.normal.mean();
+        {{&tag_.breakdowns.normal, &profile_}, {&tag_.breakdowns.slow, &profile_}}};
+    const double gap = tag_.breakdowns.slow.mean() - tag_.breakdowns.normal.mean();
     std::vector<Difference> differences = Compare(groups, context_.paths, gap * kLeastShare);
     std::erase_if(differences, [](const Difference& one) { return one.change() <= 0; });
-    DropTickEchoes(differences);
+    DropPreemptionSamples(differences);
     if (const double left = LeftUnexplained(groups, gap * kLeastShare); left > 0)
       differences.push_back(Unexplained(left));
     double named = 0;
     for (Difference& difference : differences) {
       named += difference.change();
-      AddCause(difference, tag_.ledgers.slow.count(), slow_.count - hung_.count);
+      AddCause(difference, tag_.breakdowns.slow.count(), slow_.count - hung_.count);
     }
     if (differences.empty()) {
       Say(Verdict::kTooFewSamples,
@@ -159,7 +159,7 @@ class TagJudge {
 
   // The kernel fires CPU timers and preempts threads at the same tick. So a request that was merely
   // preempted is likely to hold a CPU sample, in its usual code, for time that others used.
-  void DropTickEchoes(std::vector<Difference>& differences) const {
+  void DropPreemptionSamples(std::vector<Difference>& differences) const {
     const Activity& activity = profile_.activity;
     const bool may_be_preempted =
         !activity.records_cpu_waits ||
@@ -173,12 +173,12 @@ class TagJudge {
   // One hung request is a fact, and needs no pattern.
   void JudgeHung() {
     std::vector<Difference> parts;
-    if (tag_.hung_ledger.count() != 0)
-      parts = WhereTimeGoes({&tag_.hung_ledger, &profile_}, context_.paths);
+    if (tag_.hung_breakdown.count() != 0)
+      parts = WhereTimeGoes({&tag_.hung_breakdown, &profile_}, context_.paths);
     const double gap = hung_.mean() - normal_.mean();
     double total = 0;
     for (Difference& part : parts) {
-      ScaleDifference(part, hung_.mean() / std::max(tag_.hung_ledger.mean(), 1.0));
+      ScaleDifference(part, hung_.mean() / std::max(tag_.hung_breakdown.mean(), 1.0));
       for (const UsualPart& usual : finding_.usual) {
         if (usual.kind == part.kind && usual.frame == part.frame)
           part.time[0] = static_cast<double>(usual.time);
@@ -199,9 +199,9 @@ class TagJudge {
 
   // In a deadlock, the holder is the one that has the lock now, whoever had it before.
   void NameLastHolder(Cause& cause) const {
-    const LastPlaces& places = context_.places;
+    const FinalSnapshots& places = context_.places;
     absl::flat_hash_map<StackId, bool> matches;
-    std::map<ThreadId, std::vector<const Whereabouts*>> waiters_by_holder;
+    std::map<ThreadId, std::vector<const ThreadSnapshot*>> waiters_by_holder;
     for (const Span& span : tag_.hung) {
       const auto place = places.all().find(span.thread);
       if (place == places.all().end() || place->second.holder == 0) continue;
@@ -213,8 +213,8 @@ class TagJudge {
     if (waiters_by_holder.empty()) return;
     const auto most = std::ranges::max_element(waiters_by_holder, {},
                                                [](const auto& item) { return item.second.size(); });
-    const Whereabouts& waiter = *most->second[0];
-    cause.deadlock = places.IsDoomed(waiter.thread);
+    const ThreadSnapshot& waiter = *most->second[0];
+    cause.deadlock = places.IsDeadlocked(waiter.thread);
     if (cause.deadlock || cause.holder.names().empty())
       NameHolder(waiter, places, context_.timeline, cause);
   }
@@ -235,8 +235,8 @@ class TagJudge {
     return cause;
   }
 
-  const TagCase& tag_;
-  const CaseContext& context_;
+  const TagRequests& tag_;
+  const VerdictContext& context_;
   const ActivityProfile& profile_;
   std::vector<Cause>& causes_;
   RequestTotal normal_;
@@ -247,7 +247,8 @@ class TagJudge {
 
 }  // namespace
 
-TagFinding JudgeTag(const TagCase& tag, const CaseContext& context, std::vector<Cause>& causes) {
+TagFinding JudgeTag(const TagRequests& tag, const VerdictContext& context,
+                    std::vector<Cause>& causes) {
   return TagJudge(tag, context, causes).Run();
 }
 

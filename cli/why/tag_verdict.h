@@ -4,16 +4,16 @@
 #include <cstdint>
 #include <vector>
 
+#include "cli/timeline/last_seen.h"
 #include "cli/why/call_paths.h"
 #include "cli/why/explain.h"
-#include "cli/why/last_seen.h"
-#include "cli/why/ledger.h"
-#include "cli/why/tallies.h"
+#include "cli/why/tag_totals.h"
 #include "cli/why/threshold.h"
+#include "cli/why/time_breakdown.h"
 
 namespace spanprof {
 
-struct TagCase {
+struct TagRequests {
   TagId tag = 0;
   uint64_t ended_count = 0;
   bool has_enough = false;  // requests to tell slow from normal
@@ -21,18 +21,19 @@ struct TagCase {
   Split split;
   uint64_t open_count = 0;
   std::vector<Span> hung;  // the oldest first
-  TagTally tally;
-  TagLedgers ledgers;  // of the ended requests that can be joined to samples
-  Ledger hung_ledger;  // of as much of the hung ones as was recorded
+  TagTotals totals;
+  TagBreakdowns breakdowns;      // of the ended requests that can be joined to samples
+  TimeBreakdown hung_breakdown;  // of as much of the hung ones as was recorded
 };
 
-struct CaseContext {
+struct VerdictContext {
   const Timeline& timeline;
-  const CallPaths& paths;  // with the stacks of all ledgers
-  const LastPlaces& places;
+  const CallPaths& paths;  // with the stacks of all breakdowns
+  const FinalSnapshots& places;
 };
 
 // Appends its causes to `causes`.
-TagFinding JudgeTag(const TagCase& tag, const CaseContext& context, std::vector<Cause>& causes);
+TagFinding JudgeTag(const TagRequests& tag, const VerdictContext& context,
+                    std::vector<Cause>& causes);
 
 }  // namespace spanprof

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/why/named_stack.h"
+#include "cli/timeline/named_stack.h"
+#include "cli/timeline/timeline.h"
 #include "cli/why/shared_callees.h"
-#include "cli/why/timeline.h"
 
 namespace spanprof {
 

@@ -1,4 +1,4 @@
-// The one stack that speaks for many.
+// The one stack that is shown for many.
 #pragma once
 
 #include <array>
@@ -7,12 +7,12 @@
 
 namespace spanprof {
 
-// Each of these is the charge of group `side` that is reached by following, from the root on, the
+// Each of these is the stack of group `side` that is reached by following, from the root on, the
 // call with the most weight. A request's weight is capped, so the few slowest do not decide.
 
 // By the time that the other group does not have.
-const Charge* TypicalCharge(Charges charges, size_t side, const Evidence& evidence);
+const StackTime* TypicalStack(StackTimes stacks, size_t side, const Evidence& evidence);
 // By the stack of the lock's holder. Null if no holder is known.
-const Charge* TypicalHolding(Charges charges, size_t side, const Evidence& evidence);
+const StackTime* TypicalHolding(StackTimes stacks, size_t side, const Evidence& evidence);
 
 }  // namespace spanprof

@@ -11,8 +11,8 @@
 #include "cli/jfr/unpack.h"
 #include "cli/profile/event_kinds.h"
 #include "cli/render/tree_view.h"
+#include "cli/timeline/span_timeline.h"
 #include "cli/why/explain.h"
-#include "cli/why/take_apart.h"
 #include "tests/unit/cli/test_chunk.h"
 
 namespace spanprof {
@@ -49,7 +49,7 @@ void ReportOnTime(const ActivitySelection& selection) {
   const Timeline timeline(selection.profile(), [](StackId) { return true; });
   Explain(selection, timeline);
   for (const Span& slow : FindSlowest(selection.spans(), 1))
-    TakeApart({&slow, 1}, selection.every_span(), timeline);
+    BuildSpanTimelines({&slow, 1}, selection.every_span(), timeline);
 }
 
 void ReadAndReport(std::string_view bytes, size_t choice) {

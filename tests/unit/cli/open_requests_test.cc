@@ -1,4 +1,4 @@
-#include "cli/why/open_requests.h"
+#include "cli/timeline/open_requests.h"
 
 #include <map>
 

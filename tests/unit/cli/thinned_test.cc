@@ -45,9 +45,9 @@ class ThinnedService : public TestService {
 
 std::vector<Difference> TimeOfAll(TestService& service) {
   service.Read();
-  const auto ledgers = KeepLedgers(service.selection->spans(), *service.timeline,
-                                   [](const Span&) { return Pace::kTypical; });
-  const RequestGroup group{&ledgers.begin()->second.normal, &service.selection->profile()};
+  const auto breakdowns = BreakDownByTag(service.selection->spans(), *service.timeline,
+                                         [](const Span&) { return LatencyClass::kTypical; });
+  const RequestGroup group{&breakdowns.begin()->second.normal, &service.selection->profile()};
   CallPaths paths;
   AddStacks(group, paths);
   return WhereTimeGoes(group, paths);

@@ -9,7 +9,7 @@
 
 #include "cli/analysis/span_summary.h"
 #include "cli/profile/event_kinds.h"
-#include "cli/why/take_apart.h"
+#include "cli/timeline/span_timeline.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/cli/test_chunk.h"
 
@@ -145,18 +145,18 @@ void CheckTime(const Forest& forest) {
   const Timeline timeline(selection.profile(), [](StackId) { return true; });
   const std::vector<Span> spans = FindSlowest(selection.spans(), 100);
   REQUIRE(spans.size() == forest.planned.size());
-  for (const Anatomy& anatomy : TakeApart(spans, selection.every_span(), timeline)) {
-    const uint64_t id = selection.traces()[anatomy.span.operation].id;
+  for (const SpanTimeline& parts : BuildSpanTimelines(spans, selection.every_span(), timeline)) {
+    const uint64_t id = selection.traces()[parts.span.operation].id;
     const std::vector<Stint> owned = forest.OwnedBy(id);
     const TimeKind gap =
         forest.planned[id - 1].active.empty() ? TimeKind::kUnexplained : TimeKind::kInactive;
     int64_t tick = forest.planned[id - 1].bounds.start;
     bool right = true;
-    for (const Slice& piece : anatomy.pieces) {
+    for (const Slice& piece : parts.pieces) {
       right &= piece.start == tick && piece.weight == piece.end - piece.start;
       for (; tick < piece.end; ++tick) {
-        right &= IsRightAt(tick, piece, threads[piece.thread].name,
-                           threads[anatomy.span.thread].name, owned, gap, forest);
+        right &= IsRightAt(tick, piece, threads[piece.thread].name, threads[parts.span.thread].name,
+                           owned, gap, forest);
       }
     }
     CHECK((right && tick == forest.planned[id - 1].bounds.end));

@@ -6,8 +6,8 @@
 #include "cli/analysis/trace_query.h"
 #include "cli/export/flows.h"
 #include "cli/profile/traces_builder.h"
+#include "cli/timeline/span_timeline.h"
 #include "cli/why/explain.h"
-#include "cli/why/take_apart.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/cli/test_service.h"
 
@@ -37,10 +37,11 @@ struct TracedService : TestService {
   // The slowest request's pieces, as "cpu t2 30, ".
   std::string Pieces() {
     Read();
-    const Anatomy anatomy =
-        TakeApart(FindSlowest(selection->spans(), 1), selection->every_span(), *timeline).at(0);
+    const SpanTimeline parts =
+        BuildSpanTimelines(FindSlowest(selection->spans(), 1), selection->every_span(), *timeline)
+            .at(0);
     std::string text;
-    for (const Slice& piece : anatomy.pieces) {
+    for (const Slice& piece : parts.pieces) {
       text += std::string(KindName(piece.kind)) + " ";
       if (piece.thread != 0) text += selection->profile().threads[piece.thread].name + " ";
       text += std::to_string(piece.weight / kMs) + ", ";

@@ -5,9 +5,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "cli/analysis/span_summary.h"
+#include "cli/timeline/span_timeline.h"
 #include "cli/why/changes.h"
 #include "cli/why/explain.h"
-#include "cli/why/take_apart.h"
 #include "tests/unit/cli/test_causes.h"
 
 namespace spanprof {
@@ -321,17 +321,17 @@ TEST_CASE("a span's pieces cover it exactly, whatever overlaps") {
   service.Read(options);
   std::vector<Span> spans = FindSlowest(service.selection->spans(), 1000);
   REQUIRE(spans.size() == 200);
-  for (const Anatomy& anatomy :
-       TakeApart(spans, service.selection->every_span(), *service.timeline)) {
-    int64_t now = anatomy.span.start;
-    for (const Slice& piece : anatomy.pieces) {
+  for (const SpanTimeline& parts :
+       BuildSpanTimelines(spans, service.selection->every_span(), *service.timeline)) {
+    int64_t now = parts.span.start;
+    for (const Slice& piece : parts.pieces) {
       REQUIRE((piece.start == now && piece.weight > 0 && piece.end == now + piece.weight));
       now = piece.end;
     }
-    REQUIRE(now == anatomy.span.end);
-    REQUIRE(std::reduce(anatomy.kinds.begin(), anatomy.kinds.end()) == anatomy.span.duration());
-    REQUIRE(anatomy.nested.size() == 2);
-    REQUIRE(anatomy.nested[1].depth == 2);
+    REQUIRE(now == parts.span.end);
+    REQUIRE(std::reduce(parts.kinds.begin(), parts.kinds.end()) == parts.span.duration());
+    REQUIRE(parts.nested.size() == 2);
+    REQUIRE(parts.nested[1].depth == 2);
   }
 }
 

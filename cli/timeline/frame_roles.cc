@@ -1,0 +1,51 @@
+#include "cli/timeline/frame_roles.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+
+namespace spanprof {
+
+bool IsJava(const StackTable& table, FrameId frame) {
+  const Method& method = table.methods[table.frames[frame].method];
+  const std::string_view type = table.texts[table.frames[frame].type];
+  return table.IsJavaMethod(method) && type != "C++" && type != "Kernel";
+}
+
+Owner OwnerOf(const StackTable& table, FrameId frame) {
+  const Method& method = table.methods[table.frames[frame].method];
+  const std::string_view class_name = table.texts[method.class_name];
+  const std::string_view type = table.texts[table.frames[frame].type];
+  if (table.texts[method.name].starts_with('[') || absl::StrContains(class_name, "$$Lambda"))
+    return Owner::kNobody;
+  if (!IsJava(table, frame)) return Owner::kNative;
+  const Owner owner = table.owners[method.class_name];
+  return type == "Native" ? std::min(owner, Owner::kLibrary) : owner;
+}
+
+bool AwaitsPoolTask(const StackTable& table, FrameId frame) {
+  const Method& method = table.methods[table.frames[frame].method];
+  const std::string_view type = table.texts[method.class_name];
+  const std::string_view name = table.texts[method.name];
+  return (name == "getTask" && type.ends_with("ThreadPoolExecutor")) ||
+         (name == "awaitWork" && type.ends_with(".ForkJoinPool"));
+}
+
+bool OnlyPassesTime(std::string_view method_name) {
+  static const RE2 names(
+      "(?i)(do|safe|quiet|unchecked|uninterruptible)?(sleep|nap|pause|delay|snooze|park|spin|busy)"
+      "(for|until|wait|loop|quietly|safely|unchecked|uninterruptibly)?"
+      "(ms|millis|micros|nanos|seconds)?");
+  return RE2::FullMatch(std::string(method_name.substr(method_name.rfind('.') + 1)), names);
+}
+
+std::string OwnFrameName(const StackTable& table, StackId stack) {
+  const std::vector<FrameId>& frames = table.stacks[stack].frames;
+  if (frames.empty()) return "";
+  return table.FrameName(
+      *std::ranges::max_element(frames, {}, [&](FrameId frame) { return OwnerOf(table, frame); }));
+}
+
+}  // namespace spanprof

@@ -1,0 +1,118 @@
+#include "cli/timeline/last_seen.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace spanprof {
+namespace {
+
+ThreadId LastHolder(const Timeline& timeline, const ThreadSnapshot& place) {
+  if (place.kind != TimeKind::kLock) return 0;
+  const std::vector<LockHolding>& all = timeline.profile().activity.holdings;
+  const auto next = std::ranges::upper_bound(
+      all, std::pair(place.thread, place.seen.end + timeline.interval()), {},
+      [](const LockHolding& one) { return std::pair(one.waiter, one.time); });
+  if (next == all.begin()) return 0;
+  const LockHolding& last = next[-1];
+  return last.waiter == place.thread && last.holder != place.thread &&
+                 last.time >= place.seen.start - timeline.interval()
+             ? last.holder
+             : 0;
+}
+
+ThreadSnapshot SnapshotOf(const Standstill& stuck, const Timeline& timeline) {
+  // Any other state is only that of a moment, and the stack tells more of so long a wait.
+  const Seen seen = stuck.seen == Seen::kBlocked ? Seen::kBlocked : Seen::kSleeping;
+  ThreadSnapshot place{.thread = stuck.thread,
+                       .stack = stuck.stack,
+                       .kind = Classify(seen, timeline.profile().stacks, stuck.stack).kind,
+                       .seen = stuck.time};
+  place.holder = LastHolder(timeline, place);
+  return place;
+}
+
+}  // namespace
+
+std::optional<ThreadSnapshot> LastSeen(const Timeline& timeline, ThreadId thread, Interval time) {
+  const auto own = std::ranges::equal_range(timeline.slices(), thread, {}, &Slice::thread);
+  const auto limit = std::ranges::upper_bound(own, time.end, {}, &Slice::start);
+  std::optional<ThreadSnapshot> place;
+  for (const Slice& slice : std::ranges::subrange(own.begin(), limit) | std::views::reverse) {
+    if (slice.end < time.start || slice.samples == 0) break;
+    if (!BlamesCode(slice.kind)) continue;
+    if (!place) place = {thread, slice.stack, slice.kind, {slice.start, slice.end}};
+    if (slice.stack != place->stack || slice.kind != place->kind) break;
+    place->seen.start = std::max(slice.start, time.start);
+  }
+  if (place) place->holder = LastHolder(timeline, *place);
+  return place;
+}
+
+FinalSnapshots::FinalSnapshots(const Timeline& timeline) {
+  const auto add = [&](const std::optional<ThreadSnapshot>& place) {
+    if (!place) return;
+    ThreadSnapshot& known = places_[place->thread];
+    if (place->seen.end >= known.seen.end) known = *place;
+  };
+  const Activity& activity = timeline.profile().activity;
+  for (const Standstill& span : activity.open_spans)
+    add(LastSeen(timeline, span.thread, span.time));
+  for (const Standstill& stuck : activity.stuck_threads) add(SnapshotOf(stuck, timeline));
+  std::vector<ThreadSnapshot> waiters;
+  for (const auto& [thread, place] : places_) {
+    if (place.holder != 0) waiters.push_back(place);
+  }
+  while (!waiters.empty()) {
+    const ThreadSnapshot waiter = waiters.back();
+    waiters.pop_back();
+    if (places_.contains(waiter.holder)) continue;
+    const auto holder = LastSeen(timeline, waiter.holder,
+                                 {waiter.seen.start, waiter.seen.end + timeline.interval()});
+    add(holder);
+    if (holder && holder->holder != 0) waiters.push_back(*holder);
+  }
+  FindDeadlocks();
+}
+
+StackId FinalSnapshots::StackOf(ThreadId thread) const {
+  const auto found = places_.find(thread);
+  return found == places_.end() ? 0 : found->second.stack;
+}
+
+bool FinalSnapshots::IsDeadlocked(ThreadId thread) const {
+  const auto found = deadlocked_.find(thread);
+  return found != deadlocked_.end() && found->second;
+}
+
+// A thread waits for one other at most, so each chain ends or runs into one cycle.
+void FinalSnapshots::FindDeadlocks() {
+  for (const ThreadId first : places_ | std::views::keys) {
+    std::vector<ThreadId> chain;
+    ThreadId thread = first;
+    for (; places_.contains(thread) && deadlocked_.try_emplace(thread, false).second;
+         thread = places_[thread].holder)
+      chain.push_back(thread);
+    const std::span cycle(std::ranges::find(chain, thread), chain.end());
+    if (!cycle.empty() && Persists(cycle)) {
+      deadlocks_.emplace_back(cycle.begin(), cycle.end());
+    } else if (!IsDeadlocked(thread)) {
+      continue;
+    }
+    for (const ThreadId member : chain) deadlocked_[member] = true;
+  }
+}
+
+// Threads are looked at one by one, so those that only take turns at a lock may seem to wait for
+// each other for a moment.
+bool FinalSnapshots::Persists(std::span<const ThreadId> cycle) const {
+  constexpr int64_t kLeastTogether = 200'000'000;
+  Interval together{0, jfr::kMaxNanos};
+  for (const ThreadId thread : cycle) {
+    const Interval& seen = places_.at(thread).seen;
+    together = {std::max(together.start, seen.start), std::min(together.end, seen.end)};
+  }
+  return together.end - together.start >= kLeastTogether;
+}
+
+}  // namespace spanprof

@@ -1,0 +1,138 @@
+#include "cli/timeline/open_requests.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "cli/analysis/span_summary.h"
+#include "cli/profile/parallel.h"
+#include "cli/timeline/idleness.h"
+#include "cli/timeline/last_seen.h"
+#include "cli/timeline/likely_tag.h"
+#include "cli/timeline/open_operations.h"
+
+namespace spanprof {
+namespace {
+
+// The requests that ended on the thread of an open span.
+struct Neighbours {
+  LikelyTags::Counts outside;
+  LikelyTags::Counts inside;
+  bool has_itself = false;  // it did end, and only the word of that was lost
+};
+
+struct History {
+  absl::flat_hash_map<TagId, TagSamples> by_tag;       // without the spans in open ones
+  absl::flat_hash_map<size_t, Neighbours> neighbours;  // by place in Activity::open_spans
+};
+
+void Merge(const History& part, History& all) {
+  for (const auto& [tag, by_tag] : part.by_tag) all.by_tag[tag].Merge(by_tag);
+  for (const auto& [place, found] : part.neighbours) {
+    Neighbours& sum = all.neighbours[place];
+    for (const auto& [tag, count] : found.outside) sum.outside[tag] += count;
+    for (const auto& [tag, count] : found.inside) sum.inside[tag] += count;
+    sum.has_itself |= found.has_itself;
+  }
+}
+
+History ReadHistory(const SpanSource& requests, const Timeline& timeline) {
+  const std::vector<Standstill>& open = timeline.profile().activity.open_spans;
+  const ThreadIndex by_thread(open);
+  PerWorker<History> parts;
+  requests([&](size_t worker, std::span<const Span> batch) {
+    History& history = parts[worker];
+    std::vector<Slice> slices;
+    for (const Span& span : batch) {
+      bool is_inside = false;
+      for (auto [place, limit] = by_thread.RangeOf(span.thread); place < limit; ++place) {
+        const Interval& time = open[place].time;
+        const bool inside = span.start >= time.start && span.start < time.end;
+        Neighbours& neighbours = history.neighbours[place];
+        ++(inside ? neighbours.inside : neighbours.outside)[span.tag];
+        neighbours.has_itself |= span.start == time.start && !span.traced();
+        is_inside |= inside;
+      }
+      if (is_inside) continue;
+      TagSamples& by_tag = history.by_tag[span.tag];
+      ++by_tag.count;
+      timeline.Within(span, slices);
+      for (const Slice& slice : slices) by_tag.samples[slice.stack] += std::max(slice.samples, 1U);
+    }
+  });
+  for (size_t worker = 1; worker < WorkerCount(); ++worker) Merge(parts[worker], parts[0]);
+  return std::move(parts[0]);
+}
+
+// Whether its thread has served other requests since. Then an exception skipped the span's end, or
+// it is one around a whole job.
+bool HoldsRequests(const Neighbours& neighbours, const History& history,
+                   const Outermost& outermost) {
+  return std::ranges::any_of(neighbours.inside, [&](const auto& item) {
+    const auto& [tag, count] = item;
+    return !outermost.IsEverPart(tag) && (count >= kLeastRequests || history.by_tag.contains(tag));
+  });
+}
+
+bool IsBackInPool(const std::optional<ThreadSnapshot>& place, const StackTable& table) {
+  return place && place->kind != TimeKind::kCpu && place->holder == 0 &&
+         AwaitsWork(table, place->stack);
+}
+
+OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& outermost,
+                           const Timeline& timeline) {
+  const ActivityProfile& profile = selection.profile();
+  const std::vector<Standstill>& open = profile.activity.open_spans;
+  OpenRequests found;
+  if (open.empty()) return found;
+  History history = ReadHistory(outermost.Of(selection.every_span()), timeline);
+  LikelyTags likely(profile, history.by_tag);
+  for (size_t index = 0; index < open.size(); ++index) {
+    const auto& [start, end] = open[index].time;
+    const ThreadId thread = open[index].thread;
+    const Neighbours& neighbours = history.neighbours[index];
+    if (neighbours.has_itself || !selection.KeepsTime(thread, start, end)) continue;
+    const std::optional<ThreadSnapshot> place = LastSeen(timeline, thread, {start, end});
+    if (open[index].handed_off || HoldsRequests(neighbours, history, outermost) ||
+        IsBackInPool(place, profile.stacks)) {
+      found.left_behind += end - start >= kLongOpen ? 1 : 0;
+      continue;
+    }
+    std::optional<TagId> tag = likely.Find(place ? place->stack : 0, neighbours.outside);
+    if (!tag) tag = profile.spans->tags.Intern(std::string(kUnknownTagName));
+    found.requests.push_back(
+        {.start = start, .end = end, .thread = thread, .tag = *tag, .open = true});
+  }
+  return found;
+}
+
+}  // namespace
+
+OpenRequests FindOpenRequests(const ActivitySelection& selection, const Outermost& outermost,
+                              const Timeline& timeline) {
+  OpenRequests found = FindOnThreads(selection, outermost, timeline);
+  JoinOpenOperations(selection, outermost, found.requests);
+  std::erase_if(found.requests, [&](const Span& span) { return !selection.KeepsTag(span.tag); });
+  std::ranges::sort(found.requests, {},
+                    [](const Span& span) { return std::tuple(-span.duration(), span.thread); });
+  return found;
+}
+
+std::vector<Span> FindSlowestWithOpen(const ActivitySelection& selection, const Timeline& timeline,
+                                      size_t count) {
+  std::vector<Span> open;
+  if (!selection.profile().activity.open_spans.empty() || selection.traces().size() != 0) {
+    const Outermost outermost(selection.every_span(), selection.profile());
+    open = FindOpenRequests(selection, outermost, timeline).requests;
+  }
+  std::erase_if(open, [&](const Span& span) {
+    return span.duration() < std::max(kLongOpen, selection.LeastDuration(span.tag).value_or(0));
+  });
+  return FindSlowest(
+      [&](SpanStore::Visitor visit) {
+        selection.spans()(visit);
+        visit(0, open);
+      },
+      count);
+}
+
+}  // namespace spanprof

@@ -1,0 +1,61 @@
+#include "cli/timeline/stop_cost.h"
+
+#include <algorithm>
+
+#include "cli/timeline/frame_roles.h"
+#include "common/virtual_threads.h"
+
+namespace spanprof {
+namespace {
+
+// As opposed to another thread, which the stop holds up too.
+bool IsSleepOrIo(const Slice& wait, const StackTable& table) {
+  if (wait.kind == TimeKind::kIo) return true;
+  for (const FrameId frame : table.stacks[wait.stack].frames) {
+    if (OwnerOf(table, frame) >= Owner::kLibrary) break;
+    if (table.FrameName(frame).starts_with("java.lang.Thread.sleep")) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+// A single sample does not prove that: the thread may have run and begun a like wait.
+bool SleptThrough(const Interval& stop, std::span<const Slice> slices, int64_t interval) {
+  constexpr int64_t kTimeToWake = 3'000'000;
+  const auto goes_on = [&](const Slice& slice) {
+    return slice.end > slice.start && slice.end > stop.end + kTimeToWake && slice.in_blocking_call;
+  };
+  const auto next = std::ranges::upper_bound(slices, stop.end, {}, &Slice::start);
+  if (next == slices.begin()) return false;
+  const Slice& before = next[-1];
+  return goes_on(before) || (next != slices.end() && goes_on(*next) && next->samples != 0 &&
+                             next->stack == before.stack && next->start - stop.end <= 2 * interval);
+}
+
+WaitInStop FindWaitInStop(const Stop& stop, std::span<const Slice> slices,
+                          const Timeline& timeline) {
+  const int64_t interval = timeline.interval();
+  const auto [start, end] = stop.time;
+  // The first tick of a freeze is the one that did not happen.
+  const int64_t reach = stop.is_gc_pause ? start : start - (interval * 3 / 2);
+  auto wait = std::ranges::upper_bound(slices, start, {}, &Slice::start);
+  const bool began_before = wait != slices.begin() && wait[-1].end >= reach;
+  if (began_before) --wait;
+  if (wait == slices.end() || wait->start >= end || wait->samples == 0 || wait->stride > 1 ||
+      !wait->in_blocking_call)
+    return {};
+  const int64_t seen_until = std::min(wait->end + (interval / 2), end);
+  // A thread that wakes in a pause runs for a moment, so its later samples are a new batch.
+  if (const auto next = wait + 1; stop.is_gc_pause && next != slices.end() && next->start < end)
+    return {&*wait, std::min(seen_until, next->start)};
+  const Profile& profile = timeline.profile();
+  if (!began_before || !IsSleepOrIo(*wait, profile.stacks)) return {};
+  const bool is_virtual =
+      static_cast<uint64_t>(profile.threads[wait->thread].os_id) >= VirtualThreadOsId(0);
+  if (stop.is_gc_pause && !is_virtual) return {&*wait, seen_until};
+  // Nothing could wake the thread. On average, a wait has as long to go as it has lasted.
+  return {&*wait, start + std::min(start - wait->start, (end - start) / 2)};
+}
+
+}  // namespace spanprof

@@ -1,0 +1,229 @@
+#include "cli/timeline/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "cli/timeline/critical_path.h"
+#include "cli/timeline/holder_search.h"
+#include "cli/timeline/sampler_gaps.h"
+#include "cli/timeline/stop_cost.h"
+
+namespace spanprof {
+namespace {
+
+constexpr int64_t kUsualInterval = 10'000'000;
+
+// Appends the parts of `slice` that are in `bounds` but in none of `holes`, which are in order.
+void CutAround(const Slice& slice, Interval bounds, std::span<const Interval> holes,
+               std::vector<Slice>& out) {
+  auto hole = std::ranges::upper_bound(holes, slice.start, {}, &Interval::end);
+  for (; hole != holes.end() && hole->start <= slice.end; ++hole) {
+    if (const auto part = Cut(slice, bounds.start, hole->start, false)) out.push_back(*part);
+    bounds.start = hole->end;
+  }
+  if (const auto part = Cut(slice, bounds.start, bounds.end, true)) out.push_back(*part);
+}
+
+// A batch stands for one step more than lies between its first sample and its last.
+uint32_t StrideOf(const Observation& batch) {
+  if (batch.samples <= 1 || batch.seen == Seen::kOnCpu) return 1;
+  const int64_t interval = std::max<int64_t>(batch.weight / batch.samples, 1);
+  const int64_t step = batch.weight - (batch.end - batch.start);
+  // The sampler's uneven steps add up over a long batch.
+  if (step < batch.weight / 20) return 1;
+  return std::clamp<int64_t>((step + (interval / 4)) / interval, 1, batch.samples);
+}
+
+// A span that took much less than a freeze shows that the process did run.
+bool Outlasts(const Span& span, const Interval& freeze) {
+  const int64_t shared = std::min(span.end, freeze.end) - std::max(span.start, freeze.start);
+  return shared >= (freeze.end - freeze.start) / 4 * 3;
+}
+
+void SortByStart(std::span<Slice> slices) {
+  if (!std::ranges::is_sorted(slices, {}, &Slice::start))
+    std::ranges::stable_sort(slices, {}, &Slice::start);
+}
+
+}  // namespace
+
+std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
+  const int64_t last = closed || slice.samples == 0 ? to : to - 1;
+  if (slice.start >= from && slice.end <= last) return slice;
+  if (slice.end < from || slice.start > last || from > last) return std::nullopt;
+  if (slice.samples <= 1) {
+    slice.start = std::max(slice.start, from);
+    slice.end = std::min(slice.end, last);
+    if (slice.samples == 0) slice.weight = (slice.end - slice.start) * slice.stride;
+    return slice.weight > 0 ? std::optional(slice) : std::nullopt;
+  }
+  const double step = static_cast<double>(slice.end - slice.start) / (slice.samples - 1);
+  const double first = std::max(std::ceil(static_cast<double>(from - slice.start) / step), 0.0);
+  const double final =
+      std::min(std::floor(static_cast<double>(last - slice.start) / step), slice.samples - 1.0);
+  if (first > final) return std::nullopt;
+  const auto samples = static_cast<uint32_t>(final - first + 1);
+  slice.weight = slice.weight / slice.samples * samples;
+  slice.samples = samples;
+  slice.end = std::clamp<int64_t>(slice.start + std::llround(final * step), from, last);
+  slice.start = std::clamp<int64_t>(slice.start + std::llround(first * step), from, slice.end);
+  return slice;
+}
+
+Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps)
+    : profile_(profile),
+      stops_(FindStops(profile)),
+      holder_frames_(profile),
+      interval_(std::max(profile.activity.cpu_interval, profile.activity.wall_interval)) {
+  if (interval_ == 0) interval_ = kUsualInterval;
+  const std::vector<Observation>& observations = profile.activity.observations;
+  const bool has_cpu_samples =
+      std::ranges::count(observations, Seen::kOnCpu, &Observation::seen) != 0;
+  absl::flat_hash_map<std::pair<Seen, StackId>, Classification> kinds;
+  std::vector<Slice> of_thread;
+  for (const Observation& one : observations) {
+    if (one.thread == 0 || (one.seen == Seen::kRunning && has_cpu_samples)) continue;
+    if (!of_thread.empty() && of_thread[0].thread != one.thread)
+      AddThread(std::exchange(of_thread, {}));
+    const auto [known, added] = kinds.try_emplace({one.seen, one.stack});
+    if (added) known->second = Classify(one.seen, profile.stacks, one.stack);
+    of_thread.push_back({.start = one.start,
+                         .end = one.end,
+                         .weight = one.weight,
+                         .samples = one.samples,
+                         .stride = StrideOf(one),
+                         .thread = one.thread,
+                         .stack = one.stack,
+                         .kind = known->second.kind,
+                         .in_blocking_call = known->second.in_blocking_call});
+  }
+  AddThread(of_thread);
+  Index();
+  FindHolders();
+  MeasureThinning();
+  if (std::erase_if(slices_, [&](const Slice& slice) { return !keeps(slice.stack); }) != 0) Index();
+}
+
+// A wait that was timed exactly takes the place of the samples in it. Its copies stand for waits
+// that have no event, so they count only where those have no samples either.
+void Timeline::AddThread(std::span<const Slice> slices) {
+  constexpr uint32_t kMostCopies = 1 << 16;
+  const size_t first = slices_.size();
+  std::vector<Interval> timed;
+  for (const Slice& slice : slices) {
+    if (slice.samples != 0) continue;
+    if (const auto rest = Cut(slice, timed.empty() ? 0 : timed.back().end, jfr::kMaxNanos, true)) {
+      timed.push_back({rest->start, rest->end});
+      slices_.push_back(*rest);
+    } else if (profile_.activity.wall_interval == 0 && !timed.empty()) {
+      Slice& last = slices_.back();
+      if (last.start != slice.start || last.end != slice.end || last.stride == kMostCopies)
+        continue;
+      last.weight += slice.end - slice.start;
+      ++last.stride;
+    }
+  }
+  for (const Slice& slice : slices) {
+    if (slice.samples != 0) CutAround(slice, {0, jfr::kMaxNanos}, timed, slices_);
+  }
+  SortByStart(std::span(slices_).subspan(first));
+}
+
+void Timeline::Index() {
+  by_thread_ = ThreadIndex(slices_);
+  reach_.clear();
+  for (size_t index = 0; index < slices_.size(); ++index) {
+    const Slice& slice = slices_[index];
+    const bool same_thread = index > 0 && slices_[index - 1].thread == slice.thread;
+    reach_.push_back(same_thread ? std::max(reach_.back(), slice.end) : slice.end);
+  }
+}
+
+std::span<const Slice> Timeline::Near(ThreadId thread, int64_t from, int64_t to) const {
+  const auto [first, limit] = by_thread_.RangeOf(thread);
+  const int64_t* const reach = reach_.data();
+  const size_t begin = std::lower_bound(reach + first, reach + limit, from) - reach;
+  size_t end = begin;
+  while (end < limit && slices_[end].start <= to) ++end;
+  return std::span(slices_).subspan(begin, end - begin);
+}
+
+void Timeline::MeasureThinning() {
+  double all = 0;
+  double thinned = 0;
+  double periods = 0;
+  for (const Slice& slice : slices_) {
+    if (slice.kind == TimeKind::kCpu || (slice.samples == 0 && slice.stride == 1)) continue;
+    const auto weight = static_cast<double>(slice.weight);
+    all += weight;
+    thinned += slice.stride > 1 ? weight : 0;
+    periods += weight * static_cast<double>(slice.period());
+  }
+  is_thinned_ = thinned > all / 4;
+  wait_period_ = std::max(periods / std::max(all, 1.0), static_cast<double>(interval_));
+}
+
+void Timeline::FindHolders() {
+  HolderSearch search(*this, holder_frames_);
+  for (Slice& slice : slices_) {
+    if (slice.kind == TimeKind::kLock) search.FindFor(slice);
+  }
+}
+
+void Timeline::Within(const Span& span, std::vector<Slice>& out) const {
+  out.clear();
+  if (!span.traced()) return AppendOfThread(span, out);
+  for (const Span& segment : CriticalPathOf(span, *this)) {
+    if (segment.thread == 0 && IsFollowed(span, *this)) out.push_back(InactiveSlice(segment));
+    AppendOfThread(segment, out);
+  }
+}
+
+void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
+  if (span.thread == 0) return;
+  const size_t first = out.size();
+  const std::span<const Slice> near = Near(span.thread, span.start, span.end);
+  std::vector<Interval> holes;
+  const size_t process = profile_.threads.ProcessOf(span.thread);
+  if (const auto found = stops_.find(process); found != stops_.end()) {
+    const std::vector<Stop>& stops = found->second;
+    auto stop = std::ranges::upper_bound(stops, span.start, {},
+                                         [](const Stop& one) { return one.time.end; });
+    for (; stop != stops.end() && stop->time.start < span.end; ++stop) {
+      if (SleptThrough(stop->time, near, interval_)) continue;
+      if (!stop->is_gc_pause && !Outlasts(span, stop->time)) continue;
+      const Interval& hole = holes.emplace_back(
+          Interval{std::max(stop->time.start, span.start), std::min(stop->time.end, span.end)});
+      int64_t held_from = hole.start;
+      if (const auto [wait, until] = FindWaitInStop(*stop, near, *this);
+          wait != nullptr && until > hole.start) {
+        held_from = std::min(until, hole.end);
+        Slice& rest = out.emplace_back(*wait);
+        rest.start = hole.start;
+        rest.end = held_from;
+        rest.weight = rest.end - rest.start;
+        rest.samples = std::max<int64_t>(rest.weight / interval_, 1);
+      }
+      if (held_from == hole.end) continue;
+      out.push_back({.start = held_from,
+                     .end = hole.end,
+                     .weight = hole.end - held_from,
+                     .thread = span.thread,
+                     .kind = stop->is_gc_pause ? TimeKind::kGc : TimeKind::kRunnable});
+    }
+  }
+  for (const Slice& slice : near) CutAround(slice, {span.start, span.end}, holes, out);
+  SortByStart(std::span(out).subspan(first));
+  const auto& delays = profile_.activity.sampler_delays_by_process;
+  if (const auto found = delays.find(process); found != delays.end()) {
+    std::ranges::copy(
+        FillSamplerGaps(span, std::span(out).subspan(first), found->second, interval_),
+        std::back_inserter(out));
+    SortByStart(std::span(out).subspan(first));
+  }
+}
+
+}  // namespace spanprof
