@@ -1,10 +1,7 @@
 // Linked into a copy of the agent, for TrueStacksTest. Each CPU sample then has our walker's stack,
 // a divider, and the stack that AsyncGetCallTrace gives in the same signal.
-#include <dlfcn.h>
-
 #include "agent/hotspot/asgct.h"
-#include "agent/hotspot/jvmti_util.h"
-#include "agent/hotspot/thread_layout.h"
+#include "agent/recording/connection.h"
 #include "agent/signal/sample_handler.h"
 
 namespace spanprof::agent {
@@ -30,23 +27,29 @@ class ComparingWalker final : public StackWalker {
   const StackWalker& asgct_;
 };
 
+const JvmFacts* jvm;
+
 const StackWalker& NewAsgctWalker() {
-  const auto list_vms = reinterpret_cast<decltype(&JNI_GetCreatedJavaVMs)>(
-      dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs"));
-  JavaVM* vm = nullptr;
   JNIEnv* env = nullptr;
-  list_vms(&vm, 1, nullptr);
-  vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6);
-  const VmStructs structs(vm);
-  const ThreadLayout layout = *ThreadLayout::Find(*NewJvmti(vm), env, structs);
-  return (new Asgct(vm, env, structs, layout.env_offset))->walker();
+  jvm->vm->GetEnv(reinterpret_cast<void**>(&env), JNI_VERSION_1_6);
+  return (new Asgct(jvm->vm, env, jvm->structs, jvm->threads.env_offset))->walker();
 }
 
 }  // namespace
 
-// The linker's --wrap puts the second in front of SetSampleTarget, which is the first.
+// With the linker's --wrap, the agent calls the second of each pair in place of the first.
+using Opener = absl::StatusOr<Connection*>(JavaVM*, JNIEnv*, const Clock&, CommandTarget&);
+Opener OpenReally asm("__real_" OPEN_CONNECTION);
+Opener OpenAndRemember asm("__wrap_" OPEN_CONNECTION);
 void SetRealTarget(const SampleTarget* target) asm("__real_" SET_SAMPLE_TARGET);
 void SetComparingTarget(const SampleTarget* target) asm("__wrap_" SET_SAMPLE_TARGET);
+
+absl::StatusOr<Connection*> OpenAndRemember(JavaVM* vm, JNIEnv* env, const Clock& clock,
+                                            CommandTarget& commands) {
+  absl::StatusOr<Connection*> connection = OpenReally(vm, env, clock, commands);
+  if (connection.ok()) jvm = &(*connection)->jvm;
+  return connection;
+}
 
 void SetComparingTarget(const SampleTarget* target) {
   if (target == nullptr) return SetRealTarget(nullptr);
