@@ -41,8 +41,8 @@ public final class HarmSuite implements Suite {
     }
 
     /** The largest crowd makes the heap grow in pauses of a second, which must average out. */
-    int seconds() {
-      return threads < 100_000 ? 4 : 14;
+    boolean saturates() {
+      return threads >= 100_000;
     }
 
     @Override
@@ -95,6 +95,7 @@ public final class HarmSuite implements Suite {
     Figures bare = new Figures();
     Figures ours = new Figures();
     Figures peer = new Figures();
+    Figures idleAgent = new Figures();
     List<Answer> answers = new ArrayList<>();
     for (int round = 0; round < (bench.quick() || shape.isIdle() ? 1 : PAIRS); round++) {
       try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP)) {
@@ -103,6 +104,11 @@ public final class HarmSuite implements Suite {
       try (Fork fork = recording(bench, bench.ours())) {
         measure(bench, fork, shape, ours);
         answers.add(Answer.of(fork.recording(), shape.kinds));
+      }
+      if (shape.name.equals("virtual") && !shape.saturates()) {
+        try (Fork fork = underIdleAgent(bench)) {
+          measure(bench, fork, shape, idleAgent);
+        }
       }
     }
     try (Fork fork = recording(bench, bench.peer())) {
@@ -122,6 +128,10 @@ public final class HarmSuite implements Suite {
       report.row("CPU", percent(bare), percent(ours), more.format("x"), "<= 1.10x",
           more.under(MOST_CPU), percent(peer));
     }
+    if (!idleAgent.cpus.isEmpty()) {
+      report.row("CPU under an agent that does nothing", percent(bare), percent(idleAgent),
+          ratios(idleAgent.cpus, bare.cpus).format("x"));
+    }
     if (shape.name.equals("virtual")) {
       double sleep = median(answers.stream().map(Answer::usualMillis).toList());
       report.row("a usual request's wait, by `why`", shape.millis + " ms",
@@ -136,7 +146,10 @@ public final class HarmSuite implements Suite {
   private static void measure(Bench bench, Fork fork, Shape shape, Figures figures)
       throws IOException, InterruptedException {
     fork.runMain(Crowds.class, shape.name, shape.threads, shape.depth, shape.millis,
-        shape.name.equals("convoy") ? 2 : 4, bench.quick() ? 1 : shape.seconds());
+        shape.name.equals("convoy") ? 2 : 4,
+        bench.quick()           ? 1
+            : shape.saturates() ? 14
+                                : 4);
     figures.rates.add(fork.total(Crowds.RATE));
     figures.cpus.add(fork.total(Crowds.CPU));
   }
@@ -145,14 +158,13 @@ public final class HarmSuite implements Suite {
       throws IOException, InterruptedException {
     int threads = bench.quick() ? 100_000 : 1_000_000;
     int yields = 10;
-    String nothing = "-agentpath:" + System.getProperty("bench.nothing");
     report.section(String.format("%s: %,d virtual threads yield %d times", jdk, threads, yields));
     for (String shape : List.of("yield", "yieldInSpans")) {
       List<Double> base = new ArrayList<>();
       List<Double> ours = new ArrayList<>();
       Tally tally = new Tally();
       for (int round = 0; round < (bench.quick() ? 1 : 3); round++) {
-        try (Fork fork = new Fork(bench, bench.ours(), Agent.NONE, HEAP, nothing)) {
+        try (Fork fork = underIdleAgent(bench)) {
           fork.runMain(Crowds.class, shape, threads, yields);
           base.add(fork.total(Crowds.SECONDS));
         }
@@ -170,6 +182,11 @@ public final class HarmSuite implements Suite {
           "%s, %s: %,d samples, and %,d spans for %,d calls%s", jdk, shape, tally.samples(),
           tally.spans(), tally.calls(), tally.describeLosses());
     }
+  }
+
+  private static Fork underIdleAgent(Bench bench) throws IOException {
+    return new Fork(
+        bench, bench.ours(), Agent.NONE, HEAP, "-agentpath:" + System.getProperty("bench.nothing"));
   }
 
   private static Fork recording(Bench bench, Product product) throws IOException {

@@ -42,7 +42,7 @@ public final class ApiUser implements Function<String, String> {
   /** Returns the first span's length in milliseconds, by the API's clock and frequency. */
   private static long spans(String tag) {
     long start = Span.start();
-    Cpu.burn(40);
+    Cpu.burn(200);
     long end = Recording.timestamp();
     Span.emit(start, end, tag);
 

@@ -63,7 +63,7 @@ class ApiCopiesTest extends LiveTest {
   private static void assertRecorded(Profile profile, String copy, long millis) {
     assertEquals(1, profile.spans(copy).size(), copy);
     assertEquals(millis, profile.spans(copy).get(0).duration().toMillis(), 1.5, copy);
-    assertEquals(40, profile.samplesIn(span -> span.tag().equals(copy)).size(), 15, copy);
+    assertEquals(200, profile.samplesIn(span -> span.tag().equals(copy)).size(), 60, copy);
     assertEquals(1, profile.spans(copy + " kept").size(), copy);
     assertTrue(profile.spans(copy + " brief").size() < 10, copy);
     Set<String> sampledTags = profile.events("spanprof.SampledTag")

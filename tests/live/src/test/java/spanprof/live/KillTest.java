@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.openjdk.jmc.flightrecorder.JfrLoaderToolkit;
@@ -28,6 +29,7 @@ import spanprof.live.readers.Profile;
 import spanprof.live.readers.Reader;
 
 /** After kill -9 the file opens with no repair, and only the last moments are missing. */
+@Tag("slow")
 class KillTest extends LiveTest {
   /** The promised second, and room for the writer to be kept waiting on a busy machine. */
   private static final Duration MAY_BE_MISSING = Duration.ofMillis(1500);

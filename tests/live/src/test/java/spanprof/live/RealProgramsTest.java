@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import spanprof.live.harness.Build;
 import spanprof.live.harness.Jdk;
 import spanprof.live.harness.Jvm;
@@ -19,6 +20,7 @@ import spanprof.live.readers.Reader;
 import spanprof.workloads.Database;
 
 /** Real programs run under the agent, and their recordings open in the tools people have. */
+@Tag("slow")
 class RealProgramsTest extends LiveTest {
   @OnEveryJdk
   void compilerRecordingLoadsInEveryReader(Jdk jdk) throws Exception {

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import spanprof.live.bridges.Shop.Call;
 import spanprof.live.harness.Build;
@@ -24,6 +25,7 @@ import spanprof.live.harness.LiveTest;
 import spanprof.live.harness.Spanprof;
 
 /** Real Vert.x and Quarkus services that sample one trace in ten. Their client has the truth. */
+@Tag("slow")
 class SampledServicesTest extends LiveTest {
   private static final List<String> ROUTES = List.of("loop", "worker", "timer");
   private static final int CALLS = 200;

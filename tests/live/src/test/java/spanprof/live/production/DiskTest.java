@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,6 +24,7 @@ import spanprof.live.readers.Profile;
 import spanprof.live.readers.Reader;
 
 /** The disk fails in each way: one warning, a readable file, exact counts, and a recovery. */
+@Tag("slow")
 class DiskTest extends ProductionTest {
   private static final String FILE = "disk/app.jfr";
   private static final int BURST = 50_000;

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,6 +26,7 @@ import spanprof.live.readers.Profile.Sample;
  * JVMs survive being sampled under every stress at once. By default each JDK runs for seconds with
  * one collector; scripts/soak sets the minutes to spread over every JDK and collector.
  */
+@Tag("slow")
 class SoakTest extends LiveTest {
   private static final int MINUTES = Integer.getInteger("spanprof.soak.minutes", 0);
   private static final int SHORT_SECONDS = 3;

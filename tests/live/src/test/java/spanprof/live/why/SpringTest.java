@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import spanprof.live.harness.LiveTest;
@@ -17,6 +18,7 @@ import spanprof.live.harness.Spanprof;
 
 /** Spring Boot, Tomcat and logback. One test, since the service takes long to start. */
 @Isolated
+@Tag("slow")
 class SpringTest extends LiveTest {
   private static final String[] ROUTES = {"orders", "stock"};
   private static final String LOGBACK = "ch.qos.logback.classic.Logger.";
