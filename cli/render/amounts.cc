@@ -19,6 +19,8 @@ std::string FormatShare(double share) {
   return absl::StrFormat("%.*f%%", share > 0 && share < 0.0995 ? 1 : 0, share * 100);
 }
 
+std::string FormatPercent(double share) { return absl::StrFormat("%.1f%%", 100 * share); }
+
 std::string FormatChange(double nanos) {
   return absl::StrCat(nanos < 0 ? "-" : "+", FormatDuration(jfr::ClampNanos(std::abs(nanos))));
 }

@@ -80,7 +80,7 @@ class TreePrinter {
 
   void PrintLine(const Weight& weight, std::string_view indent, std::string_view name) {
     const double share = shares_.Of(weight);
-    out_.Write(Figures(absl::StrFormat("%.1f%%", 100 * share), FormatCount(weight.count),
+    out_.Write(Figures(FormatPercent(share), FormatCount(weight.count),
                        FormatValue(weight.value, view_.unit)),
                share >= 0.2 ? Style::kHot : Style::kPlain);
     out_.Write(indent, Style::kDim);

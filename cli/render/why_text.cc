@@ -49,8 +49,7 @@ class WhyPrinter {
 
   void PrintHeading(const Heading& heading, Style style) {
     out_.Write(heading.title, style);
-    out_.Write(absl::StrCat(": ", heading.summary, heading.detail.empty() ? "" : ": ",
-                            heading.detail, "\n"));
+    out_.Write(absl::StrCat(": ", heading.Sentence(), "\n"));
   }
 
   void PrintAnswer(const WordedSite& site) {

@@ -11,6 +11,10 @@
 namespace spanprof {
 
 struct Heading {
+  [[nodiscard]] std::string Sentence() const {
+    return detail.empty() ? summary : summary + ": " + detail;
+  }
+
   std::string title;    // "GET /cart"
   std::string summary;  // "5 of 30 requests (17%) took 26.2 ms or more"
   std::string detail;   // "86.3 ms on average, against 6.10 ms; +401 ms in all", or empty

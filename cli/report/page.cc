@@ -11,8 +11,8 @@
 #include "absl/strings/str_replace.h"
 #include "cli/analysis/call_tree.h"
 #include "cli/export/gzip.h"
-#include "cli/report/page_causes.h"
 #include "cli/report/page_data.h"
+#include "cli/report/page_findings.h"
 #include "cli/report/page_heading.h"
 #include "cli/report/page_spans.h"
 #include "cli/report/page_template.h"
@@ -24,10 +24,9 @@ namespace {
 constexpr size_t kMaxPauses = 20'000;
 
 void StartPage(std::span<const std::string> files, const Selection& selection, PageData& page) {
-  for (const char* list : {"about", "warnings", "remarks", "kinds", "tags", "causes", "stuck"})
+  for (const char* list : {"about", "warnings", "notes", "kinds", "tags", "causes", "stuck"})
     page.json[list] = nlohmann::json::array();
   page.json["spanCount"] = 0;
-  page.json["pauses"] = {{"count", 0}, {"total", 0}};
   AddHeading(files, selection, page);
 }
 
@@ -40,7 +39,8 @@ void AddPauses(std::span<const Interval> all, const Interval& window, PageData& 
     pauses.push_back(pause);
     total += length(pause);
   }
-  page.json["pauses"] = {{"count", pauses.size()}, {"total", total}};
+  if (!pauses.empty())
+    page.AddFigure(FormatCount(pauses.size(), "GC pause"), FormatDuration(total));
   if (pauses.size() > kMaxPauses) {
     std::ranges::sort(pauses, std::greater(), length);
     pauses.resize(kMaxPauses);
@@ -104,7 +104,8 @@ std::string PageOfSpans(std::span<const std::string> files, const Selection& sel
   };
   AddStuckThreads(explanation, page);
   const PageTags tags(spans, selection.tags(), explanation);
-  AddCauses(explanation, tags, page);
+  AddTags(tags, explanation, page);
+  AddFindings(explanation, timeline, tags, page);
   AddPauses(timeline.pauses(), WindowOf(selection), page);
   AddSpans(spans, tags, timeline, page);
   return FinishPage(page);
@@ -116,6 +117,10 @@ std::string PageOfSamples(std::span<const std::string> files, const SampleSelect
   StartPage(files, selection, page);
   page.json["kinds"].push_back(PageText(selection.event()));
   AddStuckThreads(explanation, page);
+  page.json["answer"] = {
+      {"conclusion",
+       "This recording has no spans. Mark requests with one.profiler.Span to rank causes."},
+      {"notes", nlohmann::json::array()}};
   AddSamples(selection.profile(), page);
   return FinishPage(page);
 }

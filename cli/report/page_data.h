@@ -33,6 +33,10 @@ struct PageData {
   explicit PageData(const Profile& source) : profile(source), stacks(source.stacks, names) {}
 
   void Warn(const std::string& text) { json["warnings"].push_back(text); }
+  // One of the headline figures.
+  void AddFigure(const std::string& label, const std::string& value) {
+    json["figures"].push_back({{"label", label}, {"value", value}});
+  }
 
   const Profile& profile;
   PageNames names;

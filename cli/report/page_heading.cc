@@ -55,6 +55,7 @@ void AddHeading(std::span<const std::string> files, const Selection& selection, 
   const Interval window = WindowOf(selection);
   page.json["from"] = window.start - profile.start;
   page.json["to"] = window.end - profile.start;
+  page.AddFigure("Period", FormatDuration(window.end - window.start));
   page.json["began"] = profile.start / 1'000'000;
   nlohmann::json& about = page.json["about"];
   // Arguments may hold secrets, and a page is for passing around: only the main class or jar.

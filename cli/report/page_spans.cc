@@ -5,19 +5,22 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "cli/render/wording.h"
 #include "cli/report/span_details.h"
 #include "cli/report/span_sample.h"
 #include "cli/timeline/frame_roles.h"
+#include "cli/why/advice.h"
 
 namespace spanprof {
 namespace {
 
-// In the order of ENDING in page/data.js.
-enum class Ending : uint8_t { kOnItsThread, kElsewhere, kStillOpen };
-
-Ending EndingOf(const Span& span) {
-  if (span.open) return Ending::kStillOpen;
-  return span.joinable() ? Ending::kOnItsThread : Ending::kElsewhere;
+// The place in `notes` of what `show` says about a span that is open or cannot be joined.
+size_t NoteOn(const Span& span, std::vector<std::string>& notes) {
+  const std::string note = absl::StrJoin(AdviseOnSpan(span), " ");
+  const size_t place = std::ranges::find(notes, note) - notes.begin();
+  if (place == notes.size()) notes.push_back(note);
+  return place;
 }
 
 uint32_t StackOf(const Slice& slice, PageData& page) {
@@ -69,10 +72,12 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
     return page.names.Add(page.profile.spans->tags.Name(span.tag));
   };
 
+  std::vector<std::string> notes;
+  page.json["heldByThread"] = kHeldByThread;
   page.json["slowestKept"] = sample.slowest_kept;
   Columns rows(page.json["spans"],
                {"start", "duration", "tag", "name", "thread", "weight", "role", "nesting", "kinds",
-                "thinned", "ending", "childCount", "costsEnd", "piecesEnd", "childrenEnd"});
+                "thinned", "note", "childCount", "costsEnd", "piecesEnd", "childrenEnd"});
   Columns costs(page.json["costs"], {"kind", "stack", "amount"});
   Columns pieces(page.json["pieces"],
                  {"kind", "stack", "frame", "duration", "holder", "holderStack"});
@@ -93,10 +98,12 @@ void AddSpans(const SpanSource& spans, const PageTags& tags, const Timeline& tim
       children.AddRow(inner.start - span.start, inner.duration(), depth, name_of(inner));
     const TextId name = name_of(span);
     rows.AddRow(span.start - page.profile.start, span.duration(), tags.PlaceOf(span.tag), name,
-                ThreadNameOf(span.thread, page), sample.weights[i], tags.RoleOf(span),
-                details[i].nesting, parts.kinds, int{details[i].thinned}, EndingOf(span),
-                parts.nested_count, costs.size(), pieces.size(), children.size());
+                span.joinable() ? ThreadNameOf(span.thread, page) : 0, sample.weights[i],
+                tags.RoleOf(span), details[i].nesting, parts.kinds, int{details[i].thinned},
+                NoteOn(span, notes), parts.nested_count, costs.size(), pieces.size(),
+                children.size());
   }
+  page.json["spanNotes"] = notes;
 }
 
 }  // namespace spanprof

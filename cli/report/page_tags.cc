@@ -6,11 +6,33 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "cli/analysis/latency_stats.h"
 #include "cli/report/page_names.h"
 #include "cli/text/format.h"
 
 namespace spanprof {
+namespace {
+
+void WarnOfSampledTags(const PageTags& tags, PageData& page) {
+  constexpr size_t kMaxNamed = 5;
+  std::vector<std::string> names;
+  for (const TagId tag : page.profile.sampled_tags) {
+    if (tags.Lists(tag) || tags.HasOthers())
+      names.push_back(PageText(page.profile.spans->tags.Name(tag)));
+  }
+  if (names.empty()) return;
+  std::ranges::sort(names);
+  if (const size_t count = names.size(); count > kMaxNamed) {
+    names.resize(kMaxNamed);
+    names.push_back(FormatCount(count - kMaxNamed, "more tag"));
+  }
+  page.Warn(absl::StrCat("Spans of ", absl::StrJoin(names, ", "),
+                         " were kept only if they held a sample (IfProfiled): counts are too low, "
+                         "and times lean slow."));
+}
+
+}  // namespace
 
 PageTags::PageTags(const SpanSource& spans, const TagTable& table, const Explanation& explanation) {
   for (const TagFinding& finding : explanation.tags) {
@@ -55,6 +77,36 @@ SpanRole PageTags::RoleOf(const Span& span) const {
   if (threshold != thresholds_.end() && span.duration() >= threshold->second)
     return SpanRole::kSlow;
   return Lists(span.tag) ? SpanRole::kNormal : SpanRole::kNeither;
+}
+
+void AddTags(const PageTags& tags, const Explanation& explanation, PageData& page) {
+  std::vector<uint64_t> slow_counts(tags.entries().size());
+  uint64_t slow_count = 0;
+  for (const TagFinding& finding : explanation.tags) {
+    slow_count += finding.slow_count;
+    if (tags.Lists(finding.tag)) slow_counts[tags.PlaceOf(finding.tag)] = finding.slow_count;
+  }
+  const auto duration_if_any = [](std::optional<int64_t> nanos) {
+    return nanos ? FormatDuration(*nanos) : "";
+  };
+  uint64_t count = 0;
+  int64_t slowest = 0;
+  for (size_t place = 0; const PageTag& tag : tags.entries()) {
+    const uint64_t slow = slow_counts[place++];
+    const std::vector<std::string> cells = {
+        FormatCount(tag.count), slow == 0 ? "" : FormatCount(slow), duration_if_any(tag.p50),
+        duration_if_any(tag.p99), FormatDuration(tag.max)};
+    page.json["tags"].push_back({{"name", tag.name}, {"count", tag.count}, {"cells", cells}});
+    count += tag.count;
+    slowest = std::max(slowest, tag.max);
+  }
+  page.json["spanCount"] = count;
+  if (count != 0) {
+    page.AddFigure("Spans", FormatCount(count));
+    page.AddFigure("Slow spans", FormatCount(slow_count));
+    page.AddFigure("Slowest", FormatDuration(slowest));
+  }
+  WarnOfSampledTags(tags, page);
 }
 
 }  // namespace spanprof

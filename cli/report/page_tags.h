@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "cli/analysis/span_source.h"
+#include "cli/report/page_data.h"
 #include "cli/why/explain.h"
 
 namespace spanprof {
@@ -44,5 +45,8 @@ class PageTags {
   absl::flat_hash_map<TagId, uint32_t> places_;
   absl::flat_hash_map<TagId, int64_t> thresholds_;
 };
+
+// Adds the table of tags, and the headline figures that sum it up.
+void AddTags(const PageTags& tags, const Explanation& explanation, PageData& page);
 
 }  // namespace spanprof

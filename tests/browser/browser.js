@@ -56,8 +56,8 @@ export function cells(page, body) {
 
 /** The times in a text, in milliseconds. */
 export function millisIn(text) {
-  const scales = {ns: 1e-6, µs: 1e-3, ms: 1, s: 1e3};
-  return [...text.matchAll(/([\d.,]+) (ns|µs|ms|s)\b/g)].map(
+  const scales = {ns: 1e-6, us: 1e-3, ms: 1, s: 1e3};
+  return [...text.matchAll(/([\d.,]+) (ns|us|ms|s)\b/g)].map(
       ([, digits, unit]) => Number(digits.replaceAll(',', '')) * scales[unit]);
 }
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {after, test} from 'node:test';
 import {assertNear, launch, millisIn, visit} from './browser.js';
 import {record, report} from './recordings.js';
+import {assertSameAsWhy} from './same_as_why.js';
 
 const recording = record('Jam');
 const jam = report('jam', recording);
@@ -11,23 +12,30 @@ after(() => browser.close());
 
 test('calls a deadlock one, and marks the open requests in it', () =>
   visit(browser, jam, async (page) => {
-    assert.equal(await page.textContent('#stuck-title'), 'Deadlock');
+    assert.equal(await page.textContent('#stuck h2'), 'Deadlock');
     const rows = await page.locator('#stuck .cause-what').allTextContents();
     assert.equal(rows.length, 3);
-    assert.ok(rows.some((row) => /deadlock of 2.*south.*held by <b>north<\/b>/.test(row)), rows);
+    assert.ok(rows.some((row) => row.includes('south waits for <b>north</b>')), rows);
     assert.match(rows[2], /late.*behind a deadlock/);
     assert.match(await page.locator('#causes > li').first().textContent(),
-        /lock.*drive \(inferred\).*still open.*deadlock.*held by .* in Jam\.cross/);
+        /lock.*held by thread .* in Jam\.cross.*drive: .*open requests?; deadlock/);
+    assert.match(await page.textContent('#notes'), /drive: 2 requests were still open.*inferred/);
     assert.match(await page.textContent('#span-note'), /still open/);
+  }));
+
+test('says what why says of hangs and of usual spans', () =>
+  visit(browser, jam, async (page) => {
+    const rows = await assertSameAsWhy(page, recording);
+    assert.ok(rows.causes > 0 && rows.stuck === 3 && rows.usual > 0, JSON.stringify(rows));
   }));
 
 test("says where a usual span's time goes", () =>
   visit(browser, jam, async (page) => {
     await page.selectOption('#tag-picker', {label: 'price'});
     const first = page.locator('#usual > li').first();
-    assertNear(millisIn(await first.locator('.excess').textContent())[0], 40, 0.1);
+    assertNear(millisIn(await first.locator('.amount').textContent())[0], 40, 0.1);
     await first.locator('summary').click();
-    assert.equal(await first.locator('.parting').textContent(), 'Jam.askPricing');
+    assert.equal(await first.locator('.marked').textContent(), 'Jam.askPricing');
     await page.selectOption('#tag-picker', {label: 'handed'});
     assert.ok(await page.isHidden('#usual-card'));
     assert.match(await page.textContent('#span-note'), /cannot be joined/);
@@ -35,6 +43,6 @@ test("says where a usual span's time goes", () =>
 
 test('shows stuck threads where no span is left', () =>
   visit(browser, report('jam-late', recording, '--thread', 'late'), async (page) => {
-    assert.equal(await page.textContent('#stuck-title'), 'Stuck threads');
-    assert.match(await page.textContent('#stuck'), /Jam\.cross.*late.*held by/);
+    assert.equal(await page.textContent('#stuck h2'), 'Stuck');
+    assert.match(await page.textContent('#stuck'), /Jam\.cross.*held by.*late/);
   }));

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import {after, test} from 'node:test';
 import {assertNear, brush, cells, frame, launch, millisIn, tooltipOf, visit} from './browser.js';
 import {record, rename, report, spanprof, spanprofJson} from './recordings.js';
+import {assertSameAsWhy} from './same_as_why.js';
 
 const MARKUP_TAG = '</script><b>bold</b><!--';
 const MARKUP_METHOD = '</script><b>x</b>"&';
@@ -25,7 +26,7 @@ const pressAll = async (page, ...keys) => {
 
 check('shows the figures of why and spans, and the warnings', async (page) => {
   const {causes} = spanprofJson('why', recording, ...SLOW);
-  const excesses = await page.locator('#causes .excess').allTextContents();
+  const excesses = await page.locator('#causes .amount').allTextContents();
   assert.equal(excesses.length, causes.length);
   causes.forEach((cause, i) => assertNear(millisIn(excesses[i])[0], cause.excess_ms));
   assert.deepEqual(
@@ -33,7 +34,7 @@ check('shows the figures of why and spans, and the warnings', async (page) => {
 
   const rising = page.locator('#causes > li', {hasText: 'Bakery.letRise'}).first();
   await rising.locator('summary').click();
-  assert.equal(await rising.locator('.parting').textContent(), 'Bakery.letRise');
+  assert.equal(await rising.locator('.marked').textContent(), 'Bakery.letRise');
 
   const rows = await cells(page, '#tag-rows');
   for (const tag of spanprofJson('spans', recording).tags) {
@@ -42,11 +43,16 @@ check('shows the figures of why and spans, and the warnings', async (page) => {
     [tag.p50_ms, tag.p99_ms, tag.max_ms].forEach((ms, i) => assertNear(millisIn(times[i])[0], ms));
   }
   await pickTag(page, 'crumbs');
-  assert.equal(await page.textContent('#causes-note'), 'No cause found for this tag.');
+  assert.equal(await page.textContent('#causes-note'), '');
+  assert.match(await page.textContent('#notes'), /^crumbs: /);
   const warnings = await page.textContent('#warnings');
   assert.match(warnings, /ended before/);
   assert.match(warnings, /crumbs .*IfProfiled/);
   assert.match(await page.textContent('#figures'), /GC pause/);
+});
+
+check('says what why says, of names with markup too', async (page) => {
+  assert.ok((await assertSameAsWhy(page, recording, ...SLOW)).causes >= 2);
 });
 
 check('a tag or a brush redraws the rest', async (page) => {
@@ -162,7 +168,7 @@ check('works by keyboard alone', async (page) => {
 
   await page.locator('#causes summary', {hasText: 'Bakery.letRise'}).first().press('Enter');
   await page.waitForSelector('.cause-body');
-  await tabTo('.cause-body button');
+  await tabTo('.cause-body > button');
   await pressAll(page, 'Enter');
   assert.equal(await focused(page), 'Bakery.letRise');
 });
@@ -171,7 +177,7 @@ check('keeps markup in names as text', async (page) => {
   const method = `Bakery.${MARKUP_METHOD}`;
   await pickTag(page, MARKUP_TAG);
   await page.locator('#causes summary', {hasText: method}).first().click();
-  assert.equal(await page.textContent('#causes .parting'), method);
+  assert.equal(await page.textContent('#causes .marked'), method);
   await page.fill('#search', '</script><b>');
   assert.equal((await tooltipOf(page, page.locator('.frame.match').first()))[0], method);
   assert.ok((await page.textContent('#span-title')).startsWith(MARKUP_TAG));

@@ -1,6 +1,5 @@
 // The ranked causes. They are the command's, for the whole recording: a brush does not change them.
 import {byId, element, messageItem} from './dom.js';
-import {formatCount, formatDuration, formatShare} from './format.js';
 import {ALL_TAGS} from './selection.js';
 import {siteItem} from './sites.js';
 
@@ -8,7 +7,6 @@ import {siteItem} from './sites.js';
 /** @typedef {import('./selection.js').Selection} Selection */
 
 const CAUSES_AT_FIRST = 6;
-const NOTES_FOR_ALL_TAGS = 3;
 
 /**
  * @param {Selection} selection
@@ -16,61 +14,11 @@ const NOTES_FOR_ALL_TAGS = 3;
  * @param {number} place
  */
 function causeItem(selection, cause, place) {
-  const {causes, tags} = selection.report;
-  const {name, count, finding} = tags[cause.tag];
-  const facts = cause.open ? [`${name} (inferred)`, 'still open at the end'] :
-      [name, `${formatCount(finding?.slowCount ?? 0)} of ${formatCount(count)} slow`];
-  if (cause.deadlock) facts.push('deadlock');
+  const {report} = selection;
   const action = element('button', '', 'Show in the flame graph');
   action.addEventListener('click', () => selection.showCause(cause));
-  const means = !finding?.normalMean ? '' :
-      `Slow spans take ${formatDuration(finding.slowMean)} on average and normal ones ` +
-      `${formatDuration(finding.normalMean)}. This is ${formatShare(cause.share)} of the ` +
-      `difference, and was seen in ${formatCount(cause.requests, 'slow span')}.`;
-  return siteItem(selection.report, cause.site, {
-    rank: String(place + 1),
-    facts,
-    fraction: cause.excess / causes[0].excess,
-    size: `+${formatDuration(cause.excess)}`,
-    sizeNote: `${formatDuration(cause.totalExcess)} in all`,
-    stackTitle: 'Leaf first; slow spans part from normal ones at the mark',
-    text: cause.open ? `${finding?.hung} ${means}` : means,
-    action,
-  });
-}
-
-/**
- * @param {Selection} selection
- * @param {number} count Of the causes listed.
- */
-function describeCauses({report, tag, brush}, count) {
-  if (report.spanCount === 0) {
-    return 'This recording has no spans. Mark requests with one.profiler.Span to rank causes.';
-  }
-  if (tag !== ALL_TAGS && !report.tags[tag].finding) {
-    return 'This tag was not judged by itself. A report made with --tag does that.';
-  }
-  if (count === 0 && report.causeCount !== report.causes.length) {
-    return 'None of the causes that the page holds is of this tag.';
-  }
-  if (count === 0) return `No cause found${tag === ALL_TAGS ? '' : ' for this tag'}.`;
-  return 'Ranked by how much more time a slow span spends there than a normal one of the same tag' +
-      (brush ? ', over the whole recording: the brush does not apply here.' : '.');
-}
-
-/**
- * Why tags have no cause, and what limits the analysis.
- * @param {Selection} selection
- */
-function remarksFor({report, tag}) {
-  const tags =
-      tag === ALL_TAGS ? report.tags.filter(({finding}) => !finding?.summedUp) : [report.tags[tag]];
-  const notesOf = (/** @type {'hung' | 'note'} */ key) =>
-    tags.flatMap(({name, finding}) => finding?.[key] ? [`${name}: ${finding[key]}`] : []);
-  const notes = notesOf('note');
-  const more = notes.splice(NOTES_FOR_ALL_TAGS).length;
-  if (more > 0) notes.push(`No cause for ${formatCount(more, 'more tag')}; pick one to see why.`);
-  return [...notesOf('hung').slice(0, NOTES_FOR_ALL_TAGS), ...notes, ...report.remarks];
+  return siteItem(
+      report, cause.site, {longest: report.causes[0].site.nanos, rank: String(place + 1), action});
 }
 
 /** @param {Selection} selection */
@@ -90,8 +38,10 @@ export function mountCauses(selection) {
     });
     more.hidden = count <= CAUSES_AT_FIRST;
     more.textContent = expanded ? 'Show fewer' : `Show ${count - CAUSES_AT_FIRST} more`;
-    byId('causes-note').textContent = describeCauses(selection, count);
-    byId('remarks').replaceChildren(...remarksFor(selection).map(messageItem));
+    const {answer} = selection.tag === ALL_TAGS ? report : report.tags[selection.tag];
+    byId('causes-note').textContent = answer.conclusion;
+    byId('causes-unbrushed').hidden = !selection.brush || count === 0;
+    byId('notes').replaceChildren(...[...answer.notes, ...report.notes].map(messageItem));
   };
   more.addEventListener('click', () => {
     expanded = !expanded;

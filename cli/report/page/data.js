@@ -1,71 +1,58 @@
 // The data that the command embeds, as gzipped JSON. Times are in nanoseconds, counted from the
 // start of the recording. Long tables have one array per column.
+//
+// Findings come as finished text, in the words of `spanprof why`. The scripts only lay them out.
 import {byId} from './dom.js';
 
 /**
- * @typedef {object} Finding What the analysis made of a tag.
- * @property {number} slowCount
- * @property {number | null} threshold Spans at least this long are slow.
- * @property {number} slowMean
- * @property {number} normalMean
- * @property {string} hung What there is to say of its spans that never ended.
- * @property {number} usualMean
- * @property {{site: Site, time: number, share: number}[]} usual Where a usual span's time goes.
- * @property {boolean} usualMatters It has no cause, or its usual spans are long too.
- * @property {string} note Why it has no cause.
- * @property {boolean} summedUp One of the remarks says the same of it and many others.
- */
-
-/**
- * @typedef {object} Tag All its figures are exact.
- * @property {string} name
- * @property {number} count
- * @property {number | null} p50 Null for the entry that stands for all the rarer tags.
- * @property {number | null} p99
- * @property {number} max
- * @property {Finding} [finding]
- */
-
-/**
- * @typedef {object} NamedStack
- * @property {number[]} frames Names, leaf first.
- * @property {number[]} excerpt The places of the few frames that sum it up.
- * @property {number} inner The place of the innermost frame outside the JDK, or 0.
- */
-
-/**
- * @typedef {object} Site One kind of time in one place.
- * @property {string} kind
+ * @typedef {object} Phrase Words that may lead up to a frame's name.
+ * @property {string} words
  * @property {string} frame
- * @property {NamedStack} stack
- * @property {string[]} callers The first few, if the frame is one callee of many.
- * @property {number} callerCount
- * @property {NamedStack} holder
- * @property {string} holderFrame
- * @property {string} holderThread
  */
 
 /**
- * @typedef {object} Stuck Threads that wait in one place, for one holder.
- * @property {Site} site
- * @property {string[]} threads The first few.
- * @property {number} threadCount
- * @property {number} duration
- * @property {number} cycle The number of threads in the deadlock that this one is in, or 0.
- * @property {boolean} deadlock They are in one, or wait for one.
+ * @typedef {object} Stack Leaf first. See LINE_CLASSES for the roles.
+ * @property {[name: number, role: number][]} excerpt
+ * @property {[name: number, role: number][]} whole
+ */
+
+/**
+ * @typedef {object} Site One kind of time in one place. Any text but its kind may be empty.
+ * @property {string} kind
+ * @property {Phrase} what
+ * @property {number} nanos What the amount says.
+ * @property {string} amount
+ * @property {string} share
+ * @property {string} context Whose time it is.
+ * @property {string} remark
+ * @property {string[]} paragraphs
+ * @property {Phrase | null} innerFrame
+ * @property {Stack} stack
+ * @property {string[]} callers
+ * @property {{phrase: Phrase, stack: Stack}[]} related Other threads with a part in it.
  */
 
 /**
  * @typedef {object} Cause
  * @property {number} tag
+ * @property {string} frame As the flame graph names it.
  * @property {Site} site
- * @property {number} excess Per slow span.
- * @property {number} totalExcess
- * @property {number} normal Per normal span.
- * @property {number} share Of the difference between the tag's slow and normal spans.
- * @property {number} requests The slow spans in which it was seen.
- * @property {boolean} open Those had not ended.
- * @property {boolean} deadlock
+ */
+
+/**
+ * @typedef {object} Answer What stands around the causes of one tag, or of all.
+ * @property {string} conclusion
+ * @property {string[]} notes
+ */
+
+/**
+ * @typedef {object} Tag
+ * @property {string} name
+ * @property {number} count
+ * @property {string[]} cells Its figures in the table of tags.
+ * @property {Answer} answer
+ * @property {Site[]} usual Where a usual span's time goes.
+ * @property {boolean} usualMatters Whether that shows even if the tag is not picked.
  */
 
 /**
@@ -74,13 +61,13 @@ import {byId} from './dom.js';
  * @property {number[]} duration
  * @property {number[]} tag
  * @property {number[]} name Its own tag's, which the shared entry does not give.
- * @property {number[]} thread A name.
+ * @property {number[]} thread A name, or 0 if it ran on no one thread.
  * @property {number[]} weight How many of the recording's spans it stands for.
  * @property {number[]} role See ROLE.
  * @property {number[]} nesting See NESTING.
  * @property {number[][]} kinds Its time by kind, which sums to its duration.
  * @property {number[]} thinned 1 if its costs or pieces are a sample of those recorded.
- * @property {number[]} ending See ENDING.
+ * @property {number[]} note A place in spanNotes.
  * @property {number[]} childCount Its nested spans, with those that the page leaves out.
  * @property {number[]} costsEnd Where its rows in another table end; see rowsOf().
  * @property {number[]} piecesEnd
@@ -105,19 +92,21 @@ import {byId} from './dom.js';
  * @property {number} from The time that the page covers.
  * @property {number} to
  * @property {string[]} warnings
- * @property {string[]} remarks What the analysis says besides its causes.
+ * @property {{label: string, value: string}[]} figures
  * @property {string[]} kinds
  * @property {string[]} names
  * @property {number[]} isApplication By name: 1 for a method of the application's own.
  * @property {{caller: number[], name: number[]}} stacks Entry 0 is the empty stack.
  * @property {Tag[]} tags
  * @property {Cause[]} causes In order of rank.
- * @property {number} [causeCount] With those that the page leaves out.
- * @property {Stuck[]} stuck Those in deadlocks first.
- * @property {number} [stuckCount] With those that the page leaves out.
- * @property {{count: number, total: number, start: number[], duration: number[]}} pauses
+ * @property {Answer} answer For all tags.
+ * @property {string[]} notes These hold for any tag.
+ * @property {{title: string, summary: string, sites: Site[]}[]} stuck Deadlocks first.
+ * @property {string} stuckNote
  * @property {number} spanCount If 0, the samples stand in place of all from here to them.
- * @property {number} slowCount
+ * @property {{start: number[], duration: number[]}} pauses
+ * @property {string[]} spanNotes
+ * @property {string} heldByThread The words before a holder's name.
  * @property {number} slowestKept No span slower than the first this many is left out.
  * @property {Spans} spans
  * @property {{kind: number[], stack: number[], amount: number[]}} costs
@@ -129,7 +118,6 @@ import {byId} from './dom.js';
  */
 
 export const ROLE = {neither: 0, normal: 1, slow: 2};
-export const ENDING = {onItsThread: 0, elsewhere: 1, stillOpen: 2};
 export const NESTING = {outermost: 0, inOtherTag: 1, inSameTag: 2};
 
 /** @returns {Promise<Report>} */

@@ -65,21 +65,6 @@ export function cssPercent(fraction) {
 }
 
 /**
- * @param {string[]} frames Leaf first.
- * @param {string} [parting] The frame to mark.
- * @param {number[]} [shown] The places of the frames to list, in order; a count stands for others.
- */
-export function stackList(frames, parting, shown = [...frames.keys()]) {
-  const marked = parting === undefined ? -1 : frames.indexOf(parting);
-  const gap = (/** @type {number} */ count) =>
-    count > 0 ? [element('li', 'gap', `… ${count} more`)] : [];
-  return element('ol', 'stack', ...gap(shown[0]), ...shown.flatMap((at, i) => [
-    element('li', at === marked ? 'parting' : '', element('code', '', frames[at])),
-    ...gap((shown[i + 1] ?? frames.length) - at - 1),
-  ]));
-}
-
-/**
  * True for a key that the browser's own shortcuts need.
  * @param {KeyboardEvent} event
  */

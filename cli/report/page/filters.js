@@ -1,6 +1,6 @@
 // The tag picker and the brush's chip in the bar, and the table of tags.
 import {byId} from './dom.js';
-import {formatCount, formatDuration, formatOffset} from './format.js';
+import {formatDuration, formatOffset} from './format.js';
 import {markCurrentRow, pickableRow} from './rows.js';
 import {ALL_TAGS} from './selection.js';
 
@@ -31,12 +31,8 @@ export function mountFilters(selection) {
     picker.focus();
   });
 
-  const rows = tags.map((tag, i) => {
-    const times = [tag.p50, tag.p99, tag.max].map((t) => t === null ? '' : formatDuration(t));
-    const slow = tag.finding?.slowCount ? formatCount(tag.finding.slowCount) : '';
-    return pickableRow([tag.name], [formatCount(tag.count), slow, ...times],
-        () => selection.setTag(selection.tag === i ? ALL_TAGS : i));
-  });
+  const rows = tags.map(({name, cells}, i) =>
+    pickableRow([name], cells, () => selection.setTag(selection.tag === i ? ALL_TAGS : i)));
   byId('tag-rows').append(...rows);
 
   selection.on('spans', () => {

@@ -5,7 +5,7 @@ import {FlameBoxes} from './flame_boxes.js';
 import {leafFirstBranch, rootFirstBranch} from './flame_branches.js';
 import {FlameNode, searchStacks} from './flame_tree.js';
 import {weighSamples, weighSpans} from './flame_weights.js';
-import {formatCount, formatDuration, formatShare} from './format.js';
+import {formatCount, formatDuration, formatPercent} from './format.js';
 
 export class Flame {
   #search = /** @type {HTMLInputElement} */ (byId('search'));
@@ -72,13 +72,13 @@ export class Flame {
   /** @param {FlameNode} node */
   describe({amount, normal, byKind}) {
     const lines =
-        [`${this.#formatAmount(amount)}, ${formatShare(amount / this.root.amount)} of all`];
+        [`${this.#formatAmount(amount)}, ${formatPercent(amount / this.root.amount)} of all`];
     if (this.compare) {
       const perSpan = (/** @type {number} */ total) => formatDuration(total / this.weights.count);
       lines.push(`${perSpan(amount)} per span, against ${perSpan(normal)} in a normal one`);
     }
     const shares = this.report.kinds.flatMap(
-        (kind, i) => byKind[i] > 0 ? [`${kind} ${formatShare(byKind[i] / amount)}`] : []);
+        (kind, i) => byKind[i] > 0 ? [`${kind} ${formatPercent(byKind[i] / amount)}`] : []);
     return [...lines, shares.join(' · ')];
   }
 
@@ -118,7 +118,7 @@ export class Flame {
   #showCause() {
     [this.compare, this.leafFirst] = [true, false];
     this.#rebuild();
-    this.#zoomTo((name) => name === this.selection.cause?.site.frame);
+    this.#zoomTo((name) => name === this.selection.cause?.frame);
     this.#boxes.focus();
     byId('flame-card').scrollIntoView();
   }
@@ -166,7 +166,7 @@ export class Flame {
     const matched = !this.#query ? 0 :
         searchStacks(this.report, this.weights.stacks, (name) => this.matches(name)).amount;
     byId('matches').textContent = !this.#query ? '' : matched === 0 ? 'No match' :
-        `${formatShare(matched / root.amount)} of all matches; Enter zooms`;
+        `${formatPercent(matched / root.amount)} of all matches; Enter zooms`;
     if (root.amount > 0) this.#boxes.draw(this.zoomed);
     else if (this.compare) this.#boxes.drawNothing('Nothing here to compare with normal spans.');
     else this.#boxes.drawNothing('No samples here.');

@@ -1,8 +1,21 @@
-// Figures and names as a person reads them.
+// Figures and names as a person reads them. The command formats all figures that it knows in
+// advance. These are for single spans, axes and selections, and a test holds them to the command's.
 
 const wholeNumbers = new Intl.NumberFormat('en-US', {maximumFractionDigits: 0});
-const threeDigits = new Intl.NumberFormat(
-    'en-US', {minimumSignificantDigits: 3, maximumSignificantDigits: 3});
+
+/** @type {[nanos: number, unit: string][]} */
+const TIME_UNITS = [[1, 'ns'], [1e3, 'us'], [1e6, 'ms'], [1e9, 's'], [3600e9, 'h']];
+
+/**
+ * Rounds an exact half to even, as printf does. toFixed() alone rounds it up.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixedPoint(value, decimals) {
+  const isHalf = value * 2 ** (decimals + 1) % 2 === 1;
+  const scale = 10 ** decimals;
+  return (isHalf ? 2 * Math.round(value * scale / 2) / scale : value).toFixed(decimals);
+}
 
 /**
  * @param {number} count
@@ -14,30 +27,29 @@ export function formatCount(count, noun) {
 }
 
 /**
+ * The largest that the time reaches, once it is rounded to three digits.
  * @param {number} nanos
- * @returns {[scale: number, unit: string]}
  */
 function timeUnit(nanos) {
-  if (nanos >= 999.5e6) return [1e9, 's'];
-  if (nanos >= 999.5e3) return [1e6, 'ms'];
-  return nanos >= 999.5 ? [1e3, 'µs'] : [1, 'ns'];
+  return TIME_UNITS.findLast(([size]) => nanos >= size * 0.9995) ?? TIME_UNITS[0];
 }
 
 /** @param {number} nanos */
 export function formatDuration(nanos) {
   if (nanos === 0) return '0';
-  const [scale, unit] = timeUnit(nanos);
-  const digits = nanos >= 100 * scale ? wholeNumbers : threeDigits;
-  return `${digits.format(nanos / scale)} ${unit}`;
+  const [size, unit] = timeUnit(nanos);
+  const scaled = nanos / size;
+  const decimals = size === 1 || scaled >= 99.95 ? 0 : scaled < 9.995 ? 2 : 1;
+  return `${fixedPoint(scaled, decimals)} ${unit}`;
 }
 
 /**
- * For a round figure on an axis.
+ * A round time on an axis, without trailing zeros. In hours it would not be round.
  * @param {number} nanos
  */
 export function formatTick(nanos) {
-  const [scale, unit] = timeUnit(nanos);
-  return nanos === 0 ? '0' : `${Number((nanos / scale).toPrecision(6))} ${unit}`;
+  const [size, unit] = timeUnit(Math.min(nanos, 1e9));
+  return nanos === 0 ? '0' : `${Number((nanos / size).toPrecision(6))} ${unit}`;
 }
 
 /** @param {number} nanos Since the recording began. */
@@ -46,8 +58,8 @@ export function formatOffset(nanos) {
 }
 
 /** @param {number} fraction */
-export function formatShare(fraction) {
-  return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(100 * fraction).toFixed(1)}%`;
+export function formatPercent(fraction) {
+  return `${fixedPoint(100 * fraction, 1)}%`;
 }
 
 /**

@@ -126,7 +126,7 @@ export class Scatter {
   #describe() {
     const {selection} = this;
     const {brush, spans, tagged} = selection;
-    const all = formatCount(selection.weigh(tagged), 'span');
+    const all = formatCount(selection.taggedCount, 'span');
     const about = selection.isSample(spans) ? 'About ' : '';
     const sentences =
         [brush ? `${about}${formatCount(selection.weigh(spans))} of ${all} brushed.` : `${all}.`];
@@ -135,7 +135,7 @@ export class Scatter {
           'sample of the rest, so dots do not show density.');
     }
     sentences.push('Slow ones have the colour of their main kind of time.');
-    if (this.report.pauses.count > 0) sentences.push('Bands are GC pauses.');
+    if (this.report.pauses.start.length > 0) sentences.push('Bands are GC pauses.');
     return sentences.join(' ');
   }
 

@@ -67,6 +67,11 @@ export class Selection {
     this.#announce('cause');
   }
 
+  /** How many of the recording's spans have the tag. */
+  get taggedCount() {
+    return this.tag === ALL_TAGS ? this.report.spanCount : this.report.tags[this.tag].count;
+  }
+
   /**
    * How many of the recording's spans these stand for.
    * @param {number[]} spans

@@ -1,8 +1,7 @@
 // Where a usual span's time goes: the answer for a tag that is always slow.
 import {byId} from './dom.js';
-import {formatDuration, formatShare} from './format.js';
 import {ALL_TAGS} from './selection.js';
-import {siteItem} from './sites.js';
+import {siteItems} from './sites.js';
 
 const USUAL_PARTS_FOR_ALL_TAGS = 6;
 
@@ -14,22 +13,12 @@ export function mountUsual(selection) {
   selection.on('spans', () => {
     if (drawn === selection.tag) return;
     drawn = selection.tag;
-    const tags = drawn !== ALL_TAGS ? [report.tags[drawn]] :
-        report.tags.filter(({finding}) => finding?.usualMatters && !finding.summedUp);
-    const parts = tags.flatMap(({name, finding}) =>
-      finding?.usual.map((part) => ({...part, name, whole: finding.usualMean})) ?? []);
-    const shown = parts.sort((left, right) => right.time - left.time)
+    const tags =
+        drawn === ALL_TAGS ? report.tags.filter((tag) => tag.usualMatters) : [report.tags[drawn]];
+    const shown = tags.flatMap((tag) => tag.usual)
+        .sort((left, right) => right.nanos - left.nanos)
         .slice(0, USUAL_PARTS_FOR_ALL_TAGS);
     byId('usual-card').hidden = shown.length === 0;
-    byId('usual').replaceChildren(...shown.map(({site, time, share, name, whole}) =>
-      siteItem(report, site, {
-        rank: '',
-        facts: [name],
-        fraction: time / shown[0].time,
-        size: formatDuration(time),
-        sizeNote: `${formatShare(share)} of ${formatDuration(whole)}`,
-        stackTitle: 'Leaf first',
-        text: '',
-      })));
+    byId('usual').replaceChildren(...siteItems(report, shown));
   });
 }

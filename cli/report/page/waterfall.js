@@ -1,7 +1,8 @@
 // One span taken apart: its nested spans, and a lane for each stack that it spent time in.
-import {ENDING, framesOf, rowsOf} from './data.js';
-import {byId, coloured, cssPercent, element, fillLegend, stackList, swatch} from './dom.js';
+import {framesOf, rowsOf} from './data.js';
+import {byId, coloured, cssPercent, element, fillLegend, swatch} from './dom.js';
 import {formatCount, formatDuration, formatOffset, shortName} from './format.js';
+import {wholeStackList} from './stacks.js';
 
 /** @typedef {import('./data.js').Report} Report */
 /** @typedef {{start: number, duration: number, colour: string}} Bar */
@@ -68,11 +69,11 @@ function stackRow(report, {piece, bars}, length) {
   const caller = callers.find((name) => report.isApplication[name]) ?? callers[0];
   const origin = element('span', 'muted', caller ? ` from ${shortName(names[caller])}` : '');
   const row = laneRow('summary', [swatch(kind), shortName(own), origin], bars, length);
-  const details = coloured(element('details', '', row,
-      element('h3', '', "The longest bar's stack, leaf first"), stackList(frames, own)), kind);
+  const title = element('h3', '', "The longest bar's stack, leaf first");
+  const details = coloured(element('details', '', row, title, wholeStackList(frames, own)), kind);
   if (pieces.holder[piece] !== 0) {
-    details.append(element('h3', '', `Meanwhile the lock's holder, ${names[pieces.holder[piece]]}`),
-        stackList(named(pieces.holderStack[piece])));
+    details.append(element('h3', '', report.heldByThread + names[pieces.holder[piece]]),
+        wholeStackList(named(pieces.holderStack[piece])));
   }
   return details;
 }
@@ -99,14 +100,14 @@ function childRows({spans, children, names}, span) {
  * @param {Report} report
  * @param {number} span
  */
-function describeCourse({spans, names}, span) {
-  const start = spans.start[span];
+function describeSpan({spans, spanNotes, names}, span) {
+  const [start, thread] = [spans.start[span], spans.thread[span]];
   const began = start < 0 ? 'Began before the recording' : `Began at ${formatOffset(start)}`;
-  if (spans.ending[span] === ENDING.elsewhere) {
-    return `${began}, and ended on another thread, so it cannot be joined to any thread's samples.`;
-  }
-  return `${began} on ${names[spans.thread[span]]}.` + (spans.ending[span] === ENDING.stillOpen ?
-      ' It was still open at the end; its tag is inferred.' : '');
+  return [
+    thread === 0 ? `${began}.` : `${began} on ${names[thread]}.`,
+    spanNotes[spans.note[span]],
+    spans.thinned[span] ? 'The lanes rest on a part of its samples.' : '',
+  ].filter(Boolean).join(' ');
 }
 
 /**
@@ -117,8 +118,7 @@ function drawWaterfall(report, span) {
   const {spans, names, kinds} = report;
   const length = spans.duration[span];
   byId('span-title').textContent = `${names[spans.name[span]]} · ${formatDuration(length)}`;
-  byId('span-note').textContent = describeCourse(report, span) +
-      (spans.thinned[span] ? ' The lanes rest on a part of its samples.' : '');
+  byId('span-note').textContent = describeSpan(report, span);
   fillLegend('span-kinds', spans.kinds[span].flatMap(
       (time, i) => time > 0 ? [[kinds[i], `${kinds[i]} ${formatDuration(time)}`]] : []));
 

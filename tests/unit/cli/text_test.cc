@@ -4,6 +4,7 @@
 #include "cli/render/frame_labels.h"
 #include "cli/text/format.h"
 #include "tests/unit/catch.h"
+#include "tests/unit/cli/formatted_figures.h"
 
 namespace spanprof {
 namespace {
@@ -83,11 +84,14 @@ TEST_CASE("suggestions put another letter case and a longer name first") {
   CHECK(suggestions.List() == "'GET /orders', 'GET /orders/{id}', 'GET /order'");
 }
 
-TEST_CASE("figures have three digits, and text cannot steer a terminal") {
-  CHECK(FormatDuration(999) == "999 ns");
-  CHECK(FormatDuration(2'500'000) == "2.50 ms");
-  CHECK(FormatDuration(999'999'999) == "1.00 s");
-  CHECK(FormatCount(1'234'567) == "1,234,567");
+TEST_CASE("figures are formatted as the page formats them") {
+  for (const auto& [nanos, text] : kDurations) CHECK(FormatDuration(nanos) == text);
+  for (const auto& [nanos, text] : kRoundDurations) CHECK(FormatDuration(nanos) == text);
+  for (const auto& [count, text] : kCounts) CHECK(FormatCount(count, "span") == text);
+  for (const auto& [share, text] : kPercents) CHECK(FormatPercent(share) == text);
+}
+
+TEST_CASE("a loss agrees with its count, and text cannot steer a terminal") {
   const std::string reversed = "spans were dropped because they ended before they started";
   CHECK(FormatLoss({1, reversed}) == "1 span was dropped because it ended before it started");
   CHECK(FormatLoss({1001, reversed}) == "1,001 " + reversed);

@@ -1,0 +1,51 @@
+#include "cli/report/page_sites.h"
+
+namespace spanprof {
+namespace {
+
+using nlohmann::json;
+
+json PhraseData(const Phrase& phrase) {
+  return {{"words", PageText(phrase.words)}, {"frame", PageText(phrase.frame)}};
+}
+
+json LinesData(const std::vector<StackLine>& lines, PageNames& names) {
+  json data = json::array();
+  for (const auto& [text, role] : lines) data.push_back(json::array({names.Add(text), role}));
+  return data;
+}
+
+json StackData(const WordedStack& stack, PageNames& names) {
+  return {{"excerpt", LinesData(stack.excerpt, names)}, {"whole", LinesData(stack.whole, names)}};
+}
+
+json TextsData(const std::vector<std::string>& texts) {
+  json data = json::array();
+  for (const std::string& text : texts) {
+    if (!text.empty()) data.push_back(PageText(text));
+  }
+  return data;
+}
+
+}  // namespace
+
+json SiteRow(const WordedSite& site, std::string_view context,
+             const std::vector<std::string>& paragraphs, PageNames& names) {
+  json related = json::array();
+  for (const auto& [phrase, stack] : site.related)
+    related.push_back({{"phrase", PhraseData(phrase)}, {"stack", StackData(stack, names)}});
+  return {{"kind", site.kind},
+          {"what", PhraseData(site.what)},
+          {"nanos", site.nanos},
+          {"amount", site.amount},
+          {"share", site.share},
+          {"context", PageText(context)},
+          {"remark", site.remark},
+          {"paragraphs", TextsData(paragraphs)},
+          {"innerFrame", site.inner_frame ? PhraseData(*site.inner_frame) : json()},
+          {"stack", StackData(site.stack, names)},
+          {"callers", TextsData(site.callers)},
+          {"related", related}};
+}
+
+}  // namespace spanprof

@@ -1,0 +1,18 @@
+// Lays a worded site out as a row of the page. Site in page/data.js describes it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/render/wording.h"
+#include "cli/report/page_names.h"
+
+namespace spanprof {
+
+// `context` says whose time it is. `paragraphs` show once the row is open; they may be empty.
+nlohmann::json SiteRow(const WordedSite& site, std::string_view context,
+                       const std::vector<std::string>& paragraphs, PageNames& names);
+
+}  // namespace spanprof
