@@ -78,19 +78,19 @@ std::vector<Nesting> NestOperations(const Traces& traces, const std::vector<uint
 
 }  // namespace
 
-void Relatives::KeepLongest(size_t count) {
+void NestedSpans::KeepLongest(size_t count) {
   if (inner.size() <= count) return;
   std::ranges::sort(inner, {},
                     [](const Span& span) { return std::pair(-span.duration(), span.start); });
   inner.resize(count);
 }
 
-std::vector<Relatives> FindRelatives(std::span<const Span> spans, const SpanSource& candidates,
-                                     const PageTags& tags, const Traces& traces) {
+std::vector<NestedSpans> FindNestedSpans(std::span<const Span> spans, const SpanSource& candidates,
+                                         const PageTags& tags, const Traces& traces) {
   const ContainmentIndex index(spans);
-  // Each span's relatives lie next to it in the file, so workers seldom want the same lock.
+  // Nested spans lie close together in the file, so workers seldom want the same lock.
   std::vector<std::mutex> locks(spans.size());
-  std::vector<Relatives> found(spans.size());
+  std::vector<NestedSpans> found(spans.size());
   std::vector<uint8_t> is_candidate(traces.size());
   candidates([&](size_t /*worker*/, std::span<const Span> batch) {
     for (const Span& other : batch) {

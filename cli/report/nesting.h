@@ -14,7 +14,7 @@ namespace spanprof {
 // In the order of NESTING in page/data.js. The page needs it to count no time twice.
 enum class Nesting : uint8_t { kOutermost, kInOtherTag, kInSameTag };
 
-struct Relatives {
+struct NestedSpans {
   // Leaves the longest `count` of the inner spans.
   void KeepLongest(size_t count);
 
@@ -27,7 +27,7 @@ inline constexpr size_t kMaxInnerSpans = 32;
 
 // For each of `spans`, in one pass over `candidates`. Tags are the same if they share an entry of
 // `tags`. A traced operation lies within its ancestors, and has no inner spans.
-std::vector<Relatives> FindRelatives(std::span<const Span> spans, const SpanSource& candidates,
-                                     const PageTags& tags, const Traces& traces);
+std::vector<NestedSpans> FindNestedSpans(std::span<const Span> spans, const SpanSource& candidates,
+                                         const PageTags& tags, const Traces& traces);
 
 }  // namespace spanprof

@@ -11,15 +11,15 @@ namespace spanprof {
 namespace {
 
 // Of the slowest spans, which have a budget of their own.
-constexpr size_t kFavouredSpans = 200;
+constexpr size_t kSlowestDetailed = 200;
 
 struct DetailBudget {
   size_t costs;
   size_t pieces;
 };
-constexpr DetailBudget kFavouredBudget{.costs = 40'000, .pieces = 40'000};
-constexpr DetailBudget kCommonBudget{.costs = 180'000, .pieces = 130'000};
-constexpr size_t kCommonInnerSpans = 45'000;
+constexpr DetailBudget kSlowestBudget{.costs = 40'000, .pieces = 40'000};
+constexpr DetailBudget kOthersBudget{.costs = 180'000, .pieces = 130'000};
+constexpr size_t kOthersInnerSpans = 45'000;
 // More than this would not show, and would make the page slow to draw.
 constexpr size_t kMaxPieces = 1000;
 
@@ -39,11 +39,11 @@ std::vector<Slice> JoinRuns(const std::vector<Slice>& slices) {
   return runs;
 }
 
-void FitInnerSpans(std::span<Relatives> all) {
+void FitInnerSpans(std::span<NestedSpans> all) {
   std::vector<size_t> sizes;
-  for (const Relatives& relatives : all) sizes.push_back(relatives.inner.size());
-  const size_t share = FairShare(std::move(sizes), kCommonInnerSpans);
-  for (Relatives& relatives : all) relatives.KeepLongest(share);
+  for (const NestedSpans& nested : all) sizes.push_back(nested.inner.size());
+  const size_t share = FairShare(std::move(sizes), kOthersInnerSpans);
+  for (NestedSpans& nested : all) nested.KeepLongest(share);
 }
 
 void FitSlices(std::span<SpanDetail> details, const DetailBudget& budget) {
@@ -58,7 +58,7 @@ void FitSlices(std::span<SpanDetail> details, const DetailBudget& budget) {
   for (SpanDetail& detail : details) {
     const auto thin = [&](std::vector<Slice>& slices, size_t share) {
       if (slices.size() <= share) return;
-      slices = Resample(slices, share, DrawFor(detail.parts.span));
+      slices = Resample(slices, share, RandomKey(detail.parts.span));
       detail.thinned = true;
     };
     thin(detail.costs, cost_share);
@@ -66,30 +66,30 @@ void FitSlices(std::span<SpanDetail> details, const DetailBudget& budget) {
   }
 }
 
-SpanDetail DetailOf(const Span& span, const Relatives& relatives, const Timeline& timeline) {
+SpanDetail DetailOf(const Span& span, const NestedSpans& nested, const Timeline& timeline) {
   std::vector<Slice> slices;
   timeline.Within(span, slices);
   std::ranges::sort(slices, {}, ActivityOf);
-  const SpanSource inner = [&](SpanStore::Visitor visit) { visit(0, relatives.inner); };
+  const SpanSource inner = [&](SpanStore::Visitor visit) { visit(0, nested.inner); };
   SpanTimeline parts = std::move(BuildSpanTimelines({&span, 1}, inner, timeline)[0]);
-  parts.nested_count = relatives.inner_count;
-  return {.costs = JoinRuns(slices), .parts = std::move(parts), .nesting = relatives.nesting};
+  parts.nested_count = nested.inner_count;
+  return {.costs = JoinRuns(slices), .parts = std::move(parts), .nesting = nested.nesting};
 }
 
 }  // namespace
 
 std::vector<SpanDetail> DetailSpans(std::span<const Span> spans, const SpanSource& candidates,
                                     const PageTags& tags, const Timeline& timeline) {
-  const size_t favoured = std::min(spans.size(), kFavouredSpans);
-  std::vector<Relatives> relatives =
-      FindRelatives(spans, candidates, tags, timeline.profile().spans->traces());
-  FitInnerSpans(std::span(relatives).subspan(favoured));
+  const size_t slowest = std::min(spans.size(), kSlowestDetailed);
+  std::vector<NestedSpans> nested =
+      FindNestedSpans(spans, candidates, tags, timeline.profile().spans->traces());
+  FitInnerSpans(std::span(nested).subspan(slowest));
   std::vector<SpanDetail> details;
   details.reserve(spans.size());
   for (size_t i = 0; i < spans.size(); ++i)
-    details.push_back(DetailOf(spans[i], relatives[i], timeline));
-  FitSlices(std::span(details).first(favoured), kFavouredBudget);
-  FitSlices(std::span(details).subspan(favoured), kCommonBudget);
+    details.push_back(DetailOf(spans[i], nested[i], timeline));
+  FitSlices(std::span(details).first(slowest), kSlowestBudget);
+  FitSlices(std::span(details).subspan(slowest), kOthersBudget);
   return details;
 }
 

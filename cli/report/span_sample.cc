@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t kSlowestOverall = 2000;
 constexpr size_t kSlowestOfTag = 50;
-constexpr size_t kDrawnSpans = 30'000;
+constexpr size_t kSampledSpans = 30'000;
 
 // Finds the duration that at most `count` spans exceed.
 class SlowestBound {
@@ -68,61 +68,61 @@ SlowestBounds FindSlowestBounds(const SpanSource& spans, const PageTags& tags) {
   return all;
 }
 
-// Keeps the spans with the lowest draws in each class. The share of a class only ever falls as
-// spans are added, so none that is dropped would be wanted later.
-class Lottery {
+// Keeps the spans with the lowest random keys in each stratum. The share of a stratum only ever
+// falls as spans are added, so none that is dropped would be wanted later.
+class StratifiedSampler {
  public:
   void Add(uint32_t key, const Span& span) {
-    Class& members = classes_[key];
+    Stratum& members = strata_[key];
     ++members.count;
-    if (DrawFor(span) >= members.cutoff) return;
-    members.drawn.push_back(span);
-    if (++added_ > kDrawnSpans) Trim();
+    if (RandomKey(span) >= members.cutoff) return;
+    members.kept.push_back(span);
+    if (++added_ > kSampledSpans) Trim();
   }
 
-  void Add(const Lottery& other) {
-    for (const auto& [key, theirs] : other.classes_) {
-      Class& members = classes_[key];
+  void Add(const StratifiedSampler& other) {
+    for (const auto& [key, theirs] : other.strata_) {
+      Stratum& members = strata_[key];
       members.count += theirs.count;
-      members.drawn.insert(members.drawn.end(), theirs.drawn.begin(), theirs.drawn.end());
+      members.kept.insert(members.kept.end(), theirs.kept.begin(), theirs.kept.end());
     }
   }
 
   void Finish(std::vector<std::pair<Span, double>>& out) {
     Trim();
-    for (const auto& [key, members] : classes_) {
+    for (const auto& [key, members] : strata_) {
       const double weight =
-          static_cast<double>(members.count) / static_cast<double>(members.drawn.size());
-      for (const Span& span : members.drawn) out.emplace_back(span, weight);
+          static_cast<double>(members.count) / static_cast<double>(members.kept.size());
+      for (const Span& span : members.kept) out.emplace_back(span, weight);
     }
   }
 
  private:
-  struct Class {
+  struct Stratum {
     size_t count = 0;
     uint64_t cutoff = ~uint64_t{0};
-    std::vector<Span> drawn;
+    std::vector<Span> kept;
   };
 
   void Trim() {
     std::vector<size_t> counts;
-    for (const auto& [key, members] : classes_) counts.push_back(members.count);
-    const size_t share = FairShare(std::move(counts), kDrawnSpans);
-    for (auto& [key, members] : classes_) {
-      if (members.drawn.size() <= share) continue;
-      const auto end = members.drawn.begin() + static_cast<ptrdiff_t>(share);
-      std::ranges::nth_element(members.drawn, end, {}, DrawFor);
-      members.cutoff = DrawFor(*end);
-      members.drawn = {members.drawn.begin(), end};
+    for (const auto& [key, members] : strata_) counts.push_back(members.count);
+    const size_t share = FairShare(std::move(counts), kSampledSpans);
+    for (auto& [key, members] : strata_) {
+      if (members.kept.size() <= share) continue;
+      const auto end = members.kept.begin() + static_cast<ptrdiff_t>(share);
+      std::ranges::nth_element(members.kept, end, {}, RandomKey);
+      members.cutoff = RandomKey(*end);
+      members.kept = {members.kept.begin(), end};
     }
     added_ = 0;
   }
 
-  absl::flat_hash_map<uint32_t, Class> classes_;
+  absl::flat_hash_map<uint32_t, Stratum> strata_;
   size_t added_ = 0;
 };
 
-uint32_t ClassOf(const Span& span, uint32_t place, SpanRole role, bool sampled) {
+uint32_t StratumOf(const Span& span, uint32_t place, SpanRole role, bool sampled) {
   const auto magnitude =
       static_cast<uint32_t>(std::bit_width(static_cast<uint64_t>(span.duration())));
   return place << 10 | magnitude << 3 | static_cast<uint32_t>(role) << 1 | uint32_t{sampled};
@@ -138,7 +138,7 @@ SpanSample SampleSpans(const SpanSource& spans, const PageTags& tags, const Time
     bounds.push_back(std::min(overall_bound, bound.Settle()));
 
   PerWorker<std::vector<std::pair<Span, double>>> certain;
-  PerWorker<Lottery> lotteries;
+  PerWorker<StratifiedSampler> samplers;
   spans([&](size_t worker, std::span<const Span> batch) {
     std::vector<Slice> slices;
     for (const Span& span : batch) {
@@ -148,12 +148,12 @@ SpanSample SampleSpans(const SpanSource& spans, const PageTags& tags, const Time
         continue;
       }
       timeline.Within(span, slices);
-      lotteries[worker].Add(ClassOf(span, place, tags.RoleOf(span), !slices.empty()), span);
+      samplers[worker].Add(StratumOf(span, place, tags.RoleOf(span), !slices.empty()), span);
     }
   });
   std::vector<std::pair<Span, double>> kept = std::move(certain).Concatenate();
-  for (size_t worker = 1; worker < WorkerCount(); ++worker) lotteries[0].Add(lotteries[worker]);
-  lotteries[0].Finish(kept);
+  for (size_t worker = 1; worker < WorkerCount(); ++worker) samplers[0].Add(samplers[worker]);
+  samplers[0].Finish(kept);
 
   std::ranges::sort(kept, {}, [&](const std::pair<Span, double>& entry) {
     const Span& span = entry.first;

@@ -17,10 +17,10 @@ struct SpanSample {
   size_t slowest_kept = 0;      // no span that was left out is slower than the first this many
 };
 
-// Keeps the slowest spans, overall and of each tag. The others are sorted into classes by tag,
-// role, power of two of their duration, and whether any sample lies in them. Each class gives up to
-// the same number, drawn at random, so that rare kinds of span stay whole and the weights of a tag
-// add up to its count. Takes two passes, and memory for a few times the result.
+// Keeps the slowest spans, overall and of each tag. The others are stratified by tag,
+// role, power of two of their duration, and whether any sample lies in them. Each stratum gives up
+// to the same number, drawn at random, so that rare kinds of span stay whole and the weights of a
+// tag add up to its count. Takes two passes, and memory for a few times the result.
 SpanSample SampleSpans(const SpanSource& spans, const PageTags& tags, const Timeline& timeline);
 
 }  // namespace spanprof

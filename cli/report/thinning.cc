@@ -16,7 +16,7 @@ size_t FairShare(std::vector<size_t> sizes, size_t budget) {
   return budget;
 }
 
-uint64_t DrawFor(const Span& span) {
+uint64_t RandomKey(const Span& span) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   uint64_t bits = span.thread;
   for (const int64_t part : {span.start, span.end, span.duration()}) {
@@ -26,12 +26,12 @@ uint64_t DrawFor(const Span& span) {
   return bits * kGoldenRatio;
 }
 
-std::vector<Slice> Resample(std::span<const Slice> slices, size_t count, uint64_t draw) {
+std::vector<Slice> Resample(std::span<const Slice> slices, size_t count, uint64_t random) {
   double total = 0;
   for (const Slice& slice : slices) total += static_cast<double>(slice.weight);
   if (total <= 0) return {};
   const double part = total / static_cast<double>(count);
-  double next = part * static_cast<double>(draw >> 11) * 0x1p-53;
+  double next = part * static_cast<double>(random >> 11) * 0x1p-53;
   double passed = 0;
   std::vector<Slice> kept;
   for (const Slice& slice : slices) {

@@ -14,10 +14,10 @@ namespace spanprof {
 size_t FairShare(std::vector<size_t> sizes, size_t budget);
 
 // Well mixed bits that are the same in every run, so that a recording always gives the same page.
-uint64_t DrawFor(const Span& span);
+uint64_t RandomKey(const Span& span);
 
 // Cuts the slices' total weight into `count` equal parts, and gives each part to the slice that
-// lies at the same place, set by `draw`, within it. The order and the total stay; times do not.
-std::vector<Slice> Resample(std::span<const Slice> slices, size_t count, uint64_t draw);
+// lies at the same place, set by `random`, within it. The order and the total stay; times do not.
+std::vector<Slice> Resample(std::span<const Slice> slices, size_t count, uint64_t random);
 
 }  // namespace spanprof

@@ -25,7 +25,7 @@ const pressAll = async (page, ...keys) => {
 };
 
 check('shows the figures of why and spans, and the warnings', async (page) => {
-  const {causes} = spanprofJson('why', recording, ...SLOW);
+  const {causes, tags} = spanprofJson('why', recording, ...SLOW);
   const excesses = await page.locator('#causes .amount').allTextContents();
   assert.equal(excesses.length, causes.length);
   causes.forEach((cause, i) => assertNear(millisIn(excesses[i])[0], cause.excess_ms));
@@ -43,8 +43,9 @@ check('shows the figures of why and spans, and the warnings', async (page) => {
     [tag.p50_ms, tag.p99_ms, tag.max_ms].forEach((ms, i) => assertNear(millisIn(times[i])[0], ms));
   }
   await pickTag(page, 'crumbs');
-  assert.equal(await page.textContent('#causes-note'), '');
-  assert.match(await page.textContent('#notes'), /^crumbs: /);
+  const {usual, note} = tags.find(({tag}) => tag === 'crumbs');
+  assert.equal(await page.textContent('#causes-note'), usual.length > 0 ? '' : 'No cause found.');
+  assert.equal(await page.textContent('#notes > li'), `crumbs: ${note.replaceAll('`', '')}`);
   const warnings = await page.textContent('#warnings');
   assert.match(warnings, /ended before/);
   assert.match(warnings, /crumbs .*IfProfiled/);

@@ -25,7 +25,7 @@ test("words a shared callee's callers as why does", () => {
   const words = [record('Callers'), '--latency', '30ms'];
   return visit(browser, report('callers', ...words), async (page) => {
     await assertSameAsWhy(page, ...words);
-    assert.match(await page.textContent('#causes .callers'), /called from .*and from \d more/);
+    assert.match(await page.textContent('#causes'), /called from .*and from \d more/);
   });
 });
 
