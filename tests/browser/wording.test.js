@@ -45,6 +45,12 @@ test('gives the figures of spans and show', () => visit(browser, fixture, async 
       kinds.map(([time, , meaning]) => `${meaning.split(':')[0]} ${time}`).sort());
 }));
 
+test("names a span's holder as show does", () => visit(browser, fixture, async (page) => {
+  await page.selectOption('#tag-picker', {label: 'GET /monitor'});
+  const held = await page.textContent('#waterfall details h3:nth-of-type(2)');
+  assert.ok(spanprof('show', recording, '--tag', 'GET /monitor').includes(`, ${held} in `), held);
+}));
+
 test('formats its own figures as the command does', async () => {
   const source = readFileSync(pathOf('../../cli/report/page/format.js'), 'utf8');
   const format = await import(`data:text/javascript,${encodeURIComponent(source)}`);
