@@ -113,22 +113,24 @@ class Outermost::ThreadMarks {
   std::vector<std::atomic<uint64_t>> words_;
 };
 
-Outermost::Outermost(const SpanSource& every_span, const Profile& profile)
+Outermost::Outermost(const SpanSource& every_span, const Profile& profile,
+                     SpanStore::Visitor observer)
     : traces_(profile.spans->traces()) {
   ThreadMarks marks(profile.threads.id_limit());
-  if (!Survey(every_span, marks) && traces_.size() == 0) return;
+  if (!Survey(every_span, marks, observer) && traces_.size() == 0) return;
   NestOperations();
   if (has_plain_spans_) FindEnclosing(every_span, marks);
   CountParts(every_span);
 }
 
 // True if plain spans nest.
-bool Outermost::Survey(const SpanSource& spans, ThreadMarks& marks) {
+bool Outermost::Survey(const SpanSource& spans, ThreadMarks& marks, SpanStore::Visitor observer) {
   PerWorker<CountByTag> counts;
   PerWorker<CountByTag> crossings;
   std::atomic<bool> nests = false;
   std::atomic<bool> has_plain_spans = false;
   spans([&](size_t worker, std::span<const Span> batch) {
+    observer(worker, batch);
     ByThread<int64_t> ends;
     bool in_turn = true;
     for (const Span& span : batch) {

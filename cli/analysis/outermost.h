@@ -22,8 +22,11 @@ inline constexpr uint64_t kLeastRequests = 10;
 // tag overlaps others without nesting, as concurrent requests do on an event loop.
 class Outermost {
  public:
-  // Takes one pass over `every_span`, and two more if any of them nest.
-  Outermost(const SpanSource& every_span, const Profile& profile);
+  // Takes one pass over `every_span`, and two more if any of them nest. The first
+  // pass also feeds `observer`, which saves the caller one of its own.
+  Outermost(
+      const SpanSource& every_span, const Profile& profile,
+      SpanStore::Visitor observer = [](size_t, std::span<const Span>) {});
 
   // `spans` may be filtered by time and thread, but not by tag or duration. This outlives the
   // result.
@@ -38,7 +41,7 @@ class Outermost {
  private:
   class ThreadMarks;
 
-  bool Survey(const SpanSource& spans, ThreadMarks& marks);
+  bool Survey(const SpanSource& spans, ThreadMarks& marks, SpanStore::Visitor observer);
   void NestOperations();
   void FindEnclosing(const SpanSource& spans, const ThreadMarks& marks);
   void CountParts(const SpanSource& spans);

@@ -159,8 +159,7 @@ bool Selection::Keeps(const Span& span, bool latency_too) const {
 
 SpanSource Selection::SpansThatPass(bool latency_too) const {
   return [this, latency_too](SpanStore::Visitor visit) {
-    if (!filter_.latency && !filter_.from && !filter_.to && filter_.threads.empty() &&
-        tag_selected_.empty()) {
+    if (KeepsEverySpan()) {
       profile().spans->ForEach(progress_, visit);
       return;
     }

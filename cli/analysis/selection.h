@@ -47,6 +47,10 @@ class Selection {
   [[nodiscard]] SpanSource spans_and_partial() const;
   // Where to seek nested spans: in an ActivitySelection, not even --tag applies to these.
   [[nodiscard]] SpanSource every_span() const;
+  [[nodiscard]] bool KeepsEverySpan() const {
+    return !filter_.latency && !filter_.from && !filter_.to && filter_.threads.empty() &&
+           tag_selected_.empty();
+  }
   // What --latency comes to for a tag, if it was given.
   [[nodiscard]] std::optional<int64_t> LeastDuration(TagId tag) const;
   // All of them, whatever the filters.

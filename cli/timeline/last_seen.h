@@ -18,7 +18,7 @@ struct ThreadSnapshot {
   ThreadId holder = 0;  // of the lock that it waits for, if known
 };
 
-// Its last place within `time`; none if it has no sample there, or is known to have moved on.
+// Where it last was within `time`; none if it has no sample there, or is known to have moved on.
 std::optional<ThreadSnapshot> LastSeen(const Timeline& timeline, ThreadId thread, Interval time);
 
 class FinalSnapshots {

@@ -22,7 +22,7 @@ std::vector<Slice> FillSamplerGaps(const Span& span, std::span<const Slice> slic
   const Slice* before = nullptr;
   Interval gap{span.start, span.end};
   int64_t computed = 0;
-  // The samples on either side of a gap speak for equal parts of it.
+  // The samples on either side of a gap stand for equal parts of it.
   const auto fill_gap = [&](const Slice* after) {
     const auto is_sample = [](const Slice* side) { return side != nullptr && side->samples != 0; };
     const int64_t sides = (is_sample(before) ? 1 : 0) + (is_sample(after) ? 1 : 0);

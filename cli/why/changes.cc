@@ -60,7 +60,7 @@ absl::flat_hash_set<std::string_view> ChooseTags(const std::array<TimedRecording
     const ActivitySelection& selection = recordings[side].selection;
     std::vector<std::pair<uint64_t, TagId>> tags;
     std::vector<TagId> rare_tags;
-    ForEachHistogram(selection.spans(), [&](TagId tag, auto bins) {
+    Histograms(selection.spans()).ForEach([&](TagId tag, auto bins) {
       if (tags.emplace_back(CountOf(bins), tag).first < kRareBelow) rare_tags.push_back(tag);
     });
     std::vector<std::string> advice = AdviseOnGroups(selection.tags(), rare_tags);

@@ -29,7 +29,10 @@ class Explainer {
       : selection_(selection),
         profile_(selection.profile()),
         timeline_(timeline),
-        outermost_(selection.every_span(), profile_),
+        outermost_(selection.every_span(), profile_,
+                   [this](size_t worker, std::span<const Span> batch) {
+                     if (selection_.KeepsEverySpan()) histograms_.Add(worker, batch);
+                   }),
         places_(timeline) {}
 
   Explanation Run() && {
@@ -61,7 +64,11 @@ class Explainer {
     std::map<TagId, std::vector<Span>> open_by_tag;
     for (const Span& span : open) open_by_tag[span.tag].push_back(span);
     std::map<int64_t, uint64_t> of_all_tags;
-    ForEachHistogram(requests, [&](TagId tag, std::span<const DurationBin> bins) {
+    // As a rule each span is a request, and the search for nested ones has already counted them.
+    if (!selection_.KeepsEverySpan() || !outermost_.part_counts().empty()) {
+      histograms_ = Histograms(requests);
+    }
+    std::move(histograms_).ForEach([&](TagId tag, std::span<const DurationBin> bins) {
       for (const DurationBin& bin : bins) of_all_tags[bin.least] += bin.count;
       const auto own = open_by_tag.extract(tag);
       AddTag(tag, bins, own ? own.mapped() : std::span<const Span>(), bins);
@@ -200,6 +207,7 @@ class Explainer {
   const ActivitySelection& selection_;
   const ActivityProfile& profile_;
   const Timeline& timeline_;
+  Histograms histograms_;
   const Outermost outermost_;
   const FinalSnapshots places_;
   absl::flat_hash_map<TagId, TagRequests> tags_;

@@ -12,7 +12,7 @@ namespace spanprof {
 namespace {
 
 // Shorter waits are a busy service's every day.
-constexpr int64_t kLeastStandstill = 900'000'000;
+constexpr int64_t kLeastStuckTime = 900'000'000;
 
 int64_t LengthOf(const ThreadSnapshot& place) { return place.seen.end - place.seen.start; }
 
@@ -51,7 +51,7 @@ std::vector<MethodId> CallOf(const StackTable& table, StackId stack) {
 
 bool IsStuck(const ThreadSnapshot& place, const FinalSnapshots& places, const StackTable& table) {
   if (places.IsDeadlocked(place.thread)) return true;
-  if (LengthOf(place) < kLeastStandstill || place.kind == TimeKind::kCpu) return false;
+  if (LengthOf(place) < kLeastStuckTime || place.kind == TimeKind::kCpu) return false;
   return place.holder != 0 ? !QueuesForWork(table, place.stack, places.StackOf(place.holder))
                            : !LooksIdle(table, place.stack, place.kind);
 }

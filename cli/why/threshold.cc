@@ -6,9 +6,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
-#include "cli/profile/parallel.h"
-
 namespace spanprof {
 namespace {
 
@@ -105,16 +102,19 @@ uint64_t CountOf(std::span<const DurationBin> bins) {
   return count;
 }
 
-void ForEachHistogram(const SpanSource& spans,
-                      absl::FunctionRef<void(TagId, std::span<const DurationBin>)> visit) {
-  using Key = std::pair<TagId, int64_t>;
-  PerWorker<absl::flat_hash_map<Key, uint64_t>> counts;
-  spans([&](size_t worker, std::span<const Span> batch) {
-    for (const Span& span : batch) ++counts[worker][{span.tag, RoundToBin(span.duration())}];
-  });
+Histograms::Histograms(const SpanSource& spans) {
+  spans([this](size_t worker, std::span<const Span> batch) { Add(worker, batch); });
+}
+
+void Histograms::Add(size_t worker, std::span<const Span> batch) {
+  auto& counts = counts_[worker];
+  for (const Span& span : batch) ++counts[{span.tag, RoundToBin(span.duration())}];
+}
+
+void Histograms::ForEach(absl::FunctionRef<void(TagId, std::span<const DurationBin>)> visit) && {
   std::vector<std::pair<Key, uint64_t>> all;
   for (size_t worker = 0; worker < WorkerCount(); ++worker) {
-    const auto part = std::exchange(counts[worker], {});
+    const auto part = std::exchange(counts_[worker], {});
     all.insert(all.end(), part.begin(), part.end());
   }
   std::ranges::sort(all);

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "cli/analysis/span_source.h"
+#include "cli/profile/parallel.h"
 
 namespace spanprof {
 
@@ -15,9 +18,21 @@ struct DurationBin {
   uint64_t count;
 };
 
-// Calls `visit` for each tag with its bins, shortest first.
-void ForEachHistogram(const SpanSource& spans,
-                      absl::FunctionRef<void(TagId, std::span<const DurationBin>)> visit);
+// Of each tag's durations.
+class Histograms {
+ public:
+  Histograms() = default;
+  explicit Histograms(const SpanSource& spans);
+
+  // Workers may call this at the same time.
+  void Add(size_t worker, std::span<const Span> batch);
+  // Calls `visit` for each tag with its bins, shortest first.
+  void ForEach(absl::FunctionRef<void(TagId, std::span<const DurationBin>)> visit) &&;
+
+ private:
+  using Key = std::pair<TagId, int64_t>;
+  PerWorker<absl::flat_hash_map<Key, uint64_t>> counts_;
+};
 
 struct Split {
   int64_t typical_below = 0;  // such spans show no trace of being slow
