@@ -120,7 +120,7 @@ Outermost::Outermost(const SpanSource& every_span, const Profile& profile,
   if (!Survey(every_span, marks, observer) && traces_.size() == 0) return;
   NestOperations();
   if (has_plain_spans_) FindEnclosing(every_span, marks);
-  CountParts(every_span);
+  CountNested(every_span);
 }
 
 // True if plain spans nest.
@@ -201,7 +201,7 @@ void Outermost::FindEnclosing(const SpanSource& spans, const ThreadMarks& marks)
 
 // The parts of requests that the recording's start or end cut off have nothing around them. They
 // do not make requests of a tag that is otherwise a part.
-void Outermost::CountParts(const SpanSource& spans) {
+void Outermost::CountNested(const SpanSource& spans) {
   PerWorker<CountByTag> outermost_parts;
   PerWorker<CountByTag> foreign_parts;
   spans([&](size_t worker, std::span<const Span> batch) {
@@ -216,8 +216,8 @@ void Outermost::CountParts(const SpanSource& spans) {
     if (left == count) continue;
     const uint64_t parts = in_other_tags[tag];
     const bool are_strays = left < parts && (left < kLeastRequests || left <= parts / 20);
-    if (are_strays) part_tags_.insert(tag);
-    part_counts_[tag] = are_strays ? count : count - left;
+    if (are_strays) nested_tags_.insert(tag);
+    nested_counts_[tag] = are_strays ? count : count - left;
   }
 }
 
@@ -228,7 +228,7 @@ const Span* Outermost::EnclosingOf(const Span& span) const {
   return next != own.begin() && Encloses(next[-1], span) ? &next[-1] : nullptr;
 }
 
-void Outermost::VisitWithRequests(std::span<const Span> batch, PartVisitor visit) const {
+void Outermost::VisitWithRequests(std::span<const Span> batch, RequestVisitor visit) const {
   for (const Span& span : batch) {
     if (!IsOnThread(span))
       visit(span, span.traced() ? request_of_operation_[span.operation] : std::nullopt);
@@ -241,13 +241,13 @@ void Outermost::VisitWithRequests(std::span<const Span> batch, PartVisitor visit
 }
 
 SpanSource Outermost::Of(SpanSource spans) const {
-  if (part_counts_.empty()) return spans;
+  if (nested_counts_.empty()) return spans;
   return [this, spans = std::move(spans)](SpanStore::Visitor visit) {
     spans([&](size_t worker, std::span<const Span> batch) {
       std::vector<Span> kept;
       kept.reserve(batch.size());
       VisitWithRequests(batch, [&](const Span& span, std::optional<TagId> request) {
-        if (!request && !part_tags_.contains(span.tag)) kept.push_back(span);
+        if (!request && !nested_tags_.contains(span.tag)) kept.push_back(span);
       });
       visit(worker, kept);
     });

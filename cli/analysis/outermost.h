@@ -33,9 +33,9 @@ class Outermost {
   [[nodiscard]] SpanSource Of(SpanSource spans) const;
 
   // Whether any span of the tag is a part of another.
-  [[nodiscard]] bool IsEverPart(TagId tag) const { return part_counts_.contains(tag); }
-  [[nodiscard]] const absl::flat_hash_map<TagId, uint64_t>& part_counts() const {
-    return part_counts_;
+  [[nodiscard]] bool IsEverNested(TagId tag) const { return nested_counts_.contains(tag); }
+  [[nodiscard]] const absl::flat_hash_map<TagId, uint64_t>& nested_counts() const {
+    return nested_counts_;
   }
 
  private:
@@ -44,10 +44,10 @@ class Outermost {
   bool Survey(const SpanSource& spans, ThreadMarks& marks, SpanStore::Visitor observer);
   void NestOperations();
   void FindEnclosing(const SpanSource& spans, const ThreadMarks& marks);
-  void CountParts(const SpanSource& spans);
+  void CountNested(const SpanSource& spans);
   // Gets each span, with the tag of the request that it is a part of.
-  using PartVisitor = absl::FunctionRef<void(const Span&, std::optional<TagId> request)>;
-  void VisitWithRequests(std::span<const Span> batch, PartVisitor visit) const;
+  using RequestVisitor = absl::FunctionRef<void(const Span&, std::optional<TagId> request)>;
+  void VisitWithRequests(std::span<const Span> batch, RequestVisitor visit) const;
   [[nodiscard]] const Span* EnclosingOf(const Span& span) const;
 
   const Traces& traces_;
@@ -58,8 +58,8 @@ class Outermost {
   // Those whose parts may come in other batches. By thread and start; none lies in another.
   std::vector<Span> enclosing_;
   ThreadIndex enclosing_by_thread_;
-  absl::flat_hash_map<TagId, uint64_t> part_counts_;
-  absl::flat_hash_set<TagId> part_tags_;  // of which no span is a request
+  absl::flat_hash_map<TagId, uint64_t> nested_counts_;
+  absl::flat_hash_set<TagId> nested_tags_;  // of which no span is a request
 };
 
 }  // namespace spanprof

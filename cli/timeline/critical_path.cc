@@ -143,7 +143,7 @@ std::vector<Span> CriticalPathOf(const Span& request, const Timeline& timeline) 
   return std::move(claims).Finish();
 }
 
-bool IsFollowed(const Span& request, const Timeline& timeline) {
+bool IsFullyTraced(const Span& request, const Timeline& timeline) {
   return timeline.profile().spans->traces()[request.operation].followed;
 }
 

@@ -9,7 +9,7 @@
 namespace spanprof {
 
 // The stretches within a request's bounds for which it or a descendant was active, by thread and
-// then by start. Those of one thread never meet. A plain span is its own one stretch.
+// then by start. Those of one thread never touch or overlap. A plain span is its own one stretch.
 std::vector<Span> StretchesOf(const Span& request, const Traces& traces);
 
 // Plain spans that cover a traced request from start to end, without gap or overlap. Their thread
@@ -20,7 +20,7 @@ std::vector<Span> StretchesOf(const Span& request, const Traces& traces);
 std::vector<Span> CriticalPathOf(const Span& request, const Timeline& timeline);
 
 // Whether a traced request was idle in its segments on no thread. If not, they are unexplained.
-bool IsFollowed(const Span& request, const Timeline& timeline);
+bool IsFullyTraced(const Span& request, const Timeline& timeline);
 
 // The time of a segment on no thread.
 Slice InactiveSlice(const Span& segment);

@@ -33,7 +33,7 @@ bool AwaitsPoolTask(const StackTable& table, FrameId frame) {
          (name == "awaitWork" && type.ends_with(".ForkJoinPool"));
 }
 
-bool OnlyPassesTime(std::string_view method_name) {
+bool IsSleepHelper(std::string_view method_name) {
   static const RE2 names(
       "(?i)(do|safe|quiet|unchecked|uninterruptible)?(sleep|nap|pause|delay|snooze|park|spin|busy)"
       "(for|until|wait|loop|quietly|safely|unchecked|uninterruptibly)?"

@@ -16,8 +16,8 @@ Owner OwnerOf(const StackTable& table, FrameId frame);
 // Whether a pool's thread is in this frame between two tasks.
 bool AwaitsPoolTask(const StackTable& table, FrameId frame);
 
-// Whether a method such as "a.Util.sleepQuietly" is by its name only a way to let time pass.
-bool OnlyPassesTime(std::string_view method_name);
+// Whether a method such as "a.Util.sleepQuietly" does, by its name, nothing but sleep or spin.
+bool IsSleepHelper(std::string_view method_name);
 
 // The frame nearest the leaf that has the best owner.
 std::string OwnFrameName(const StackTable& table, StackId stack);

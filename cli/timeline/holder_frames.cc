@@ -62,7 +62,7 @@ bool HolderFrames::IsHelper(MethodId method, MethodId caller, MethodId lock_site
   // A class that guards itself takes its lock in the method by which it is entered.
   if (class_of(method) == class_of(lock_site) && class_of(caller) != class_of(lock_site))
     return false;
-  return shared_leaves_.contains(method) || OnlyPassesTime(table_.MethodName(method));
+  return shared_leaves_.contains(method) || IsSleepHelper(table_.MethodName(method));
 }
 
 HolderFrames::Holding HolderFrames::HoldingOf(StackId holder, bool waits_for_lock,

@@ -19,21 +19,21 @@ std::vector<OperationId> FindOwners(const ActivitySelection& selection,
   std::vector<OperationId> owners(spans.size(), kNoOperation);
   if (spans.empty()) return owners;
   absl::flat_hash_map<ThreadId, std::vector<size_t>> by_thread;
-  for (size_t place = 0; place < spans.size(); ++place)
-    by_thread[spans[place].thread].push_back(place);
+  for (size_t index = 0; index < spans.size(); ++index)
+    by_thread[spans[index].thread].push_back(index);
   absl::flat_hash_map<uint64_t, std::vector<size_t>> by_link;
   for (const Link& link : selection.ReadLinks()) {
     const auto found = by_thread.find(link.thread);
     if (link.outbound || found == by_thread.end()) continue;
-    for (const size_t place : found->second) {
-      if (std::abs(spans[place].start - link.time) < kLeeway) by_link[link.id].push_back(place);
+    for (const size_t index : found->second) {
+      if (std::abs(spans[index].start - link.time) < kLeeway) by_link[link.id].push_back(index);
     }
   }
   const Traces& traces = selection.traces();
   for (OperationId id = 0; id < traces.size(); ++id) {
     const auto found = by_link.find(traces[id].id);
     if (found == by_link.end()) continue;
-    for (const size_t place : found->second) owners[place] = id;
+    for (const size_t index : found->second) owners[index] = id;
   }
   return owners;
 }
@@ -49,7 +49,7 @@ bool IsOpenToTheEnd(const Operation& operation, const Activity& activity) {
 bool LiesAroundRequests(OperationId id, const Traces& traces, const Outermost& outermost) {
   uint64_t requests = 0;
   for (OperationId child = id + 1; child < traces[id].tree_end; child = traces[child].tree_end)
-    requests += traces[child].whole && !outermost.IsEverPart(traces[child].tag) ? 1 : 0;
+    requests += traces[child].whole && !outermost.IsEverNested(traces[child].tag) ? 1 : 0;
   return requests >= kLeastRequests;
 }
 
@@ -64,9 +64,9 @@ void JoinOpenOperations(const ActivitySelection& selection, const Outermost& out
   const std::vector<OperationId> owners = FindOwners(selection, requests);
   absl::flat_hash_set<OperationId> on_threads;
   std::vector<Span> joined;
-  for (size_t place = 0; place < requests.size(); ++place) {
-    Span span = requests[place];
-    if (const OperationId id = owners[place]; id != kNoOperation) {
+  for (size_t index = 0; index < requests.size(); ++index) {
+    Span span = requests[index];
+    if (const OperationId id = owners[index]; id != kNoOperation) {
       if (traces[id].whole || !on_threads.insert(id).second) continue;
       if (traces[id].open) span.tag = traces[id].tag;
     }

@@ -5,8 +5,8 @@
 
 #include "cli/analysis/span_summary.h"
 #include "cli/profile/parallel.h"
+#include "cli/timeline/final_snapshots.h"
 #include "cli/timeline/idleness.h"
-#include "cli/timeline/last_seen.h"
 #include "cli/timeline/likely_tag.h"
 #include "cli/timeline/open_operations.h"
 
@@ -14,24 +14,24 @@ namespace spanprof {
 namespace {
 
 // The requests that ended on the thread of an open span.
-struct Neighbours {
+struct EndedOnThread {
   LikelyTags::Counts outside;
   LikelyTags::Counts inside;
-  bool has_itself = false;  // it did end, and only the word of that was lost
+  bool has_ended = false;  // it did end, and only its end event was lost
 };
 
 struct History {
-  absl::flat_hash_map<TagId, TagSamples> by_tag;       // without the spans in open ones
-  absl::flat_hash_map<size_t, Neighbours> neighbours;  // by place in Activity::open_spans
+  absl::flat_hash_map<TagId, TagSamples> by_tag;          // without the spans in open ones
+  absl::flat_hash_map<size_t, EndedOnThread> neighbours;  // by index in Activity::open_spans
 };
 
 void Merge(const History& part, History& all) {
   for (const auto& [tag, by_tag] : part.by_tag) all.by_tag[tag].Merge(by_tag);
-  for (const auto& [place, found] : part.neighbours) {
-    Neighbours& sum = all.neighbours[place];
+  for (const auto& [index, found] : part.neighbours) {
+    EndedOnThread& sum = all.neighbours[index];
     for (const auto& [tag, count] : found.outside) sum.outside[tag] += count;
     for (const auto& [tag, count] : found.inside) sum.inside[tag] += count;
-    sum.has_itself |= found.has_itself;
+    sum.has_ended |= found.has_ended;
   }
 }
 
@@ -44,12 +44,12 @@ History ReadHistory(const SpanSource& requests, const Timeline& timeline) {
     std::vector<Slice> slices;
     for (const Span& span : batch) {
       bool is_inside = false;
-      for (auto [place, limit] = by_thread.RangeOf(span.thread); place < limit; ++place) {
-        const Interval& time = open[place].time;
+      for (auto [index, limit] = by_thread.RangeOf(span.thread); index < limit; ++index) {
+        const Interval& time = open[index].time;
         const bool inside = span.start >= time.start && span.start < time.end;
-        Neighbours& neighbours = history.neighbours[place];
+        EndedOnThread& neighbours = history.neighbours[index];
         ++(inside ? neighbours.inside : neighbours.outside)[span.tag];
-        neighbours.has_itself |= span.start == time.start && !span.traced();
+        neighbours.has_ended |= span.start == time.start && !span.traced();
         is_inside |= inside;
       }
       if (is_inside) continue;
@@ -65,17 +65,18 @@ History ReadHistory(const SpanSource& requests, const Timeline& timeline) {
 
 // Whether its thread has served other requests since. Then an exception skipped the span's end, or
 // it is one around a whole job.
-bool HoldsRequests(const Neighbours& neighbours, const History& history,
+bool HoldsRequests(const EndedOnThread& neighbours, const History& history,
                    const Outermost& outermost) {
   return std::ranges::any_of(neighbours.inside, [&](const auto& item) {
     const auto& [tag, count] = item;
-    return !outermost.IsEverPart(tag) && (count >= kLeastRequests || history.by_tag.contains(tag));
+    return !outermost.IsEverNested(tag) &&
+           (count >= kLeastRequests || history.by_tag.contains(tag));
   });
 }
 
-bool IsBackInPool(const std::optional<ThreadSnapshot>& place, const StackTable& table) {
-  return place && place->kind != TimeKind::kCpu && place->holder == 0 &&
-         AwaitsWork(table, place->stack);
+bool IsBackInPool(const std::optional<ThreadSnapshot>& snapshot, const StackTable& table) {
+  return snapshot && snapshot->kind != TimeKind::kCpu && snapshot->holder == 0 &&
+         AwaitsWork(table, snapshot->stack);
 }
 
 OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& outermost,
@@ -89,15 +90,15 @@ OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& 
   for (size_t index = 0; index < open.size(); ++index) {
     const auto& [start, end] = open[index].time;
     const ThreadId thread = open[index].thread;
-    const Neighbours& neighbours = history.neighbours[index];
-    if (neighbours.has_itself || !selection.KeepsTime(thread, start, end)) continue;
-    const std::optional<ThreadSnapshot> place = LastSeen(timeline, thread, {start, end});
+    const EndedOnThread& neighbours = history.neighbours[index];
+    if (neighbours.has_ended || !selection.KeepsTime(thread, start, end)) continue;
+    const std::optional<ThreadSnapshot> snapshot = LastSeen(timeline, thread, {start, end});
     if (open[index].handed_off || HoldsRequests(neighbours, history, outermost) ||
-        IsBackInPool(place, profile.stacks)) {
-      found.left_behind += end - start >= kLongOpen ? 1 : 0;
+        IsBackInPool(snapshot, profile.stacks)) {
+      found.abandoned_count += end - start >= kLongOpen ? 1 : 0;
       continue;
     }
-    std::optional<TagId> tag = likely.Find(place ? place->stack : 0, neighbours.outside);
+    std::optional<TagId> tag = likely.Find(snapshot ? snapshot->stack : 0, neighbours.outside);
     if (!tag) tag = profile.spans->tags.Intern(std::string(kUnknownTagName));
     found.requests.push_back(
         {.start = start, .end = end, .thread = thread, .tag = *tag, .open = true});

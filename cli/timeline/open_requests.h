@@ -22,7 +22,7 @@ struct OpenRequests {
   std::vector<Span> requests;
   // Spans that were long open, but are no request on the thread that began them: it handed them
   // on, or went back to its pool or on to other requests.
-  size_t left_behind = 0;
+  size_t abandoned_count = 0;
 };
 
 // Those that pass the filters, but for --latency. Takes a pass over the spans, if any is open.

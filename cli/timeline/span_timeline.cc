@@ -73,7 +73,7 @@ std::vector<Slice> LayOut(const Span& span, const Timeline& timeline) {
   if (!span.traced()) return LayOutThread(span, timeline);
   std::vector<Slice> pieces;
   for (const Span& segment : CriticalPathOf(span, timeline)) {
-    const std::vector<Slice> part = segment.thread == 0 && IsFollowed(span, timeline)
+    const std::vector<Slice> part = segment.thread == 0 && IsFullyTraced(span, timeline)
                                         ? std::vector{InactiveSlice(segment)}
                                         : LayOutThread(segment, timeline);
     pieces.insert(pieces.end(), part.begin(), part.end());

@@ -177,7 +177,7 @@ void Timeline::Within(const Span& span, std::vector<Slice>& out) const {
   out.clear();
   if (!span.traced()) return AppendOfThread(span, out);
   for (const Span& segment : CriticalPathOf(span, *this)) {
-    if (segment.thread == 0 && IsFollowed(span, *this)) out.push_back(InactiveSlice(segment));
+    if (segment.thread == 0 && IsFullyTraced(span, *this)) out.push_back(InactiveSlice(segment));
     AppendOfThread(segment, out);
   }
 }

@@ -21,7 +21,7 @@ namespace spanprof {
 struct Slice {
   // See StopFrame().
   [[nodiscard]] std::string_view stop() const { return StopFrame(kind, samples == 0); }
-  // The time that one look at the thread stands for.
+  // The time that one sample of the thread stands for.
   [[nodiscard]] int64_t period() const { return samples == 0 ? weight : weight / samples * stride; }
 
   int64_t start = 0;
@@ -66,7 +66,7 @@ class Timeline {
   [[nodiscard]] int64_t interval() const { return interval_; }
   // Whether much of the waiting is known only from thinned samples.
   [[nodiscard]] bool is_thinned() const { return is_thinned_; }
-  // The time that one look at a waiting thread stands for, on average over that time.
+  // The time that one sample of a waiting thread stands for, on average over that time.
   [[nodiscard]] double wait_period() const { return wait_period_; }
 
   // The method of a holder's stack that has the lock which `waiter` waits for; empty if unknown.

@@ -92,7 +92,7 @@ std::vector<std::string> AdviseOnSpan(const Span& span) {
 std::vector<std::string> AdviseOnParts(const TagTable& tags, const Outermost& outermost) {
   constexpr size_t kMostNamed = 3;
   std::vector<std::pair<uint64_t, std::string_view>> parts;
-  for (const auto& [tag, count] : outermost.part_counts())
+  for (const auto& [tag, count] : outermost.nested_counts())
     parts.emplace_back(~count, tags.Name(tag));
   if (parts.empty()) return {};
   std::ranges::sort(parts);

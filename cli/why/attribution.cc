@@ -14,11 +14,11 @@ namespace {
 // that their callee is the cause.
 constexpr size_t kExtraCallers = 2;
 
-// Those that typical requests were seen in; in both groups, if both have such requests.
-absl::flat_hash_set<NameId> UsualMethods(std::span<const ComparedStack> stacks, bool has_base) {
+// Those that baseline requests were seen in; in both groups, if both have such requests.
+absl::flat_hash_set<NameId> BaselineMethods(std::span<const ComparedStack> stacks, bool has_base) {
   std::array<absl::flat_hash_set<NameId>, 2> seen;
   for (const ComparedStack& stack : stacks) {
-    if (stack.time->entry->typical || !has_base)
+    if (stack.time->entry->baseline || !has_base)
       seen[has_base ? stack.time->side : 0].insert(stack.methods.begin(), stack.methods.end());
   }
   if (!seen[1].empty()) absl::erase_if(seen[0], [&](NameId id) { return !seen[1].contains(id); });
@@ -34,13 +34,13 @@ std::vector<ComparedStack> ReduceStacks(std::span<const StackTime> times, const 
     stacks.push_back(
         {BlamesCode(time.key.kind) ? paths.Of(table, time.key.stack) : CallPath(), &time});
   }
-  const absl::flat_hash_set<NameId> usual = UsualMethods(stacks, evidence.has_base());
+  const absl::flat_hash_set<NameId> baseline = BaselineMethods(stacks, evidence.has_base());
   for (ComparedStack& stack : stacks) {
     // Every request runs its handler, though that may be too quick to be sampled.
     size_t index = stack.filters == 0 ? 0 : stack.filters + 1;
-    while (index < stack.methods.size() && usual.contains(stack.methods[index])) ++index;
+    while (index < stack.methods.size() && baseline.contains(stack.methods[index])) ++index;
     // Requests without any sample did not compute for long, but may make the same calls that wait.
-    const bool is_known = !usual.empty() || stack.kind() == TimeKind::kCpu;
+    const bool is_known = !baseline.empty() || stack.kind() == TimeKind::kCpu;
     if (index < stack.methods.size() && is_known) stack.new_code = index;
   }
   return stacks;
@@ -69,8 +69,8 @@ struct Member {
 
 class CauseGroups {
  public:
-  CauseGroups(const Evidence& evidence, const CallPaths& paths, double least, Callees shared)
-      : evidence_(evidence), paths_(paths), least_(least), shared_(std::move(shared)) {}
+  CauseGroups(const Evidence& evidence, const CallPaths& paths, double min_change, Callees shared)
+      : evidence_(evidence), paths_(paths), min_change_(min_change), shared_(std::move(shared)) {}
 
   // Stacks in one shared callee, or under the same new code, changed for one reason.
   void Add(const ComparedStack& stack) {
@@ -85,7 +85,7 @@ class CauseGroups {
   }
 
   // So did those that are too small to tell apart. Deepest first, so that they meet in their common
-  // caller. What even the outermost methods cannot claim meets under no name.
+  // caller. What is still too small at the root becomes [many_methods].
   void MergeSmallIntoCallers() {
     std::map<size_t, std::set<Key>, std::greater<>> by_depth;
     for (const auto& [key, members] : groups_) {
@@ -97,7 +97,8 @@ class CauseGroups {
       for (const Key& key : keys) {
         if (key.name == 0 || shared_.contains(key.name) || large.contains(key)) continue;
         std::vector<Member>& members = groups_[key];
-        if (evidence_.Matters(StackTimesOf(members), depth == 0 ? least_ / 2 : least_)) {
+        if (evidence_.IsSignificant(StackTimesOf(members),
+                                    depth == 0 ? min_change_ / 2 : min_change_)) {
           large.insert(key);
           continue;
         }
@@ -118,7 +119,7 @@ class CauseGroups {
     std::vector<Attribution> causes;
     for (const auto& [key, members] : groups_) {
       Attribution cause{.frame = key.name, .stacks = StackTimesOf(members), .callers = {}};
-      if (!evidence_.Matters(cause.stacks, least_ / 2)) continue;
+      if (!evidence_.IsSignificant(cause.stacks, min_change_ / 2)) continue;
       const size_t side = evidence_.Change(cause.stacks) > 0 ? 1 : 0;
       std::vector<Member> slower = members;
       std::erase_if(slower, [&](const Member& one) { return one.stack->time->side != side; });
@@ -168,7 +169,7 @@ class CauseGroups {
 
   const Evidence& evidence_;
   const CallPaths& paths_;
-  double least_;
+  double min_change_;
   Callees shared_;
   std::map<Key, std::vector<Member>> groups_;
 };
@@ -176,21 +177,21 @@ class CauseGroups {
 }  // namespace
 
 std::vector<Attribution> Attribute(std::span<const StackTime> times, const Evidence& evidence,
-                                   const CallPaths& paths, double least, Callees shared) {
-  least = std::max(least, 1.0);
+                                   const CallPaths& paths, double min_change, Callees shared) {
+  min_change = std::max(min_change, 1.0);
   const std::vector<ComparedStack> stacks = ReduceStacks(times, evidence, paths);
-  shared.merge(FindSharedCallees(stacks, evidence, paths, least / 2,
+  shared.merge(FindSharedCallees(stacks, evidence, paths, min_change / 2,
                                  evidence.has_base() ? 0 : kExtraCallers));
-  CauseGroups groups(evidence, paths, least, std::move(shared));
+  CauseGroups groups(evidence, paths, min_change, std::move(shared));
   for (const ComparedStack& stack : stacks) groups.Add(stack);
   groups.MergeSmallIntoCallers();
   return groups.Significant();
 }
 
 Callees FindCalleesOfAllTags(std::span<const StackTime> times, const Evidence& evidence,
-                             const CallPaths& paths, double least) {
+                             const CallPaths& paths, double min_change) {
   return FindSharedCallees(ReduceStacks(times, evidence, paths), evidence, paths,
-                           std::max(least, 1.0) / 2, kExtraCallers);
+                           std::max(min_change, 1.0) / 2, kExtraCallers);
 }
 
 }  // namespace spanprof

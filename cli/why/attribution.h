@@ -20,14 +20,14 @@ struct Attribution {
   std::vector<Caller> callers;  // only if the frame is one callee of many
 };
 
-// The causes that chance does not explain, in either direction. One of less than `least` per
+// The causes that chance does not explain, in either direction. One of less than `min_change` per
 // request is added to its caller's, and left out if all together stay under half of that.
 // `shared` count as callees of many, beside those that these stacks show to be.
 std::vector<Attribution> Attribute(std::span<const StackTime> times, const Evidence& evidence,
-                                   const CallPaths& paths, double least, Callees shared);
+                                   const CallPaths& paths, double min_change, Callees shared);
 
 // For `shared`, from groups that hold the requests of all tags.
 Callees FindCalleesOfAllTags(std::span<const StackTime> times, const Evidence& evidence,
-                             const CallPaths& paths, double least);
+                             const CallPaths& paths, double min_change);
 
 }  // namespace spanprof

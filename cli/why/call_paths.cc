@@ -35,7 +35,7 @@ void CallPaths::Add(const StackTable& table, StackId stack) {
     const auto [role, is_new] = frames_.try_emplace({&table, frame});
     if (is_new) role->second = {OwnerOf(table, frame), names_.Intern(table.FrameName(frame))};
     const auto [owner, name] = role->second;
-    if (is_new && OnlyPassesTime(names_[name])) sleepers_.insert(name);
+    if (is_new && IsSleepHelper(names_[name])) sleepers_.insert(name);
     known.cut |= frame == table.stacks[stack].frames.back() && names_[name].starts_with('[');
     if (owner > best) known.path.clear();
     best = std::max(best, owner);

@@ -72,7 +72,7 @@ class CallPaths {
   // One that was cut at the root gets its callers back, as far as each has only one. The result
   // refers to this object.
   [[nodiscard]] CallPath Of(const StackTable& table, StackId stack) const;
-  // Whether it has several callers, or only lets time pass.
+  // Whether it has several callers, or only sleeps.
   [[nodiscard]] bool IsHelper(NameId name) const;
   // Whether it is a leaf that does all of its caller's work, so that the caller's name says more.
   [[nodiscard]] bool IsPrivateHelper(NameId caller, NameId name) const;
@@ -93,7 +93,7 @@ class CallPaths {
 
   TextTable names_;
   CallGraph graph_;
-  absl::flat_hash_set<NameId> sleepers_;  // see OnlyPassesTime()
+  absl::flat_hash_set<NameId> sleepers_;  // see IsSleepHelper()
   // Those that were seen to call the application through a library.
   absl::flat_hash_set<NameId> called_back_;
   absl::flat_hash_map<std::pair<const StackTable*, StackId>, Known> paths_;

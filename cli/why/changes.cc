@@ -16,7 +16,7 @@ namespace {
 using GroupsByTag = std::map<std::optional<std::string_view>,
                              std::pair<std::string_view, std::array<RequestGroup, 2>>>;
 
-double LeastChange(const std::array<RequestGroup, 2>& groups) {
+double MinChange(const std::array<RequestGroup, 2>& groups) {
   const double before = groups[0].breakdown->mean();
   const double after = groups[1].breakdown->mean();
   return std::max(std::abs(after - before) / 10, std::max(before, after) / 50);
@@ -36,14 +36,14 @@ Callees FindCalleesAcrossTags(const GroupsByTag& by_tag, const CallPaths& paths)
       groups[side] = {&all[side], of_tag[side].profile};
     }
   }
-  return tags < 2 ? Callees() : FindCalleesOfAllTags(groups, paths, LeastChange(groups));
+  return tags < 2 ? Callees() : FindCalleesOfAllTags(groups, paths, MinChange(groups));
 }
 
 std::vector<Difference> CausesOfChange(const std::array<RequestGroup, 2>& groups,
                                        const CallPaths& paths, const Callees& shared) {
-  const double least = LeastChange(groups);
-  std::vector<Difference> causes = Compare(groups, paths, least, shared);
-  if (const double left = LeftUnexplained(groups, least); left != 0)
+  const double min_change = MinChange(groups);
+  std::vector<Difference> causes = Compare(groups, paths, min_change, shared);
+  if (const double left = LeftUnexplained(groups, min_change); left != 0)
     causes.push_back(Unexplained(left));
   std::ranges::sort(causes, {}, [](const Difference& cause) {
     return std::tuple(-std::abs(cause.change()), cause.kind, std::string_view(cause.frame));
@@ -94,7 +94,7 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
     for (TagId tag = 0; tag < tags.size(); ++tag) compared[tag] = chosen.contains(tags.Name(tag));
     breakdowns[side] =
         BreakDownByTag(selection.spans(), recordings[side].timeline, [&](const Span& span) {
-          return span.tag >= compared.size() || compared[span.tag] ? LatencyClass::kTypical
+          return span.tag >= compared.size() || compared[span.tag] ? LatencyClass::kBaseline
                                                                    : LatencyClass::kIgnored;
         });
     for (const auto& [tag, pair] : breakdowns[side]) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "cli/why/attribution.h"
-#include "cli/why/typical_stack.h"
+#include "cli/why/representative_stack.h"
 
 namespace spanprof {
 namespace {
@@ -44,10 +44,11 @@ Difference Describe(Attribution cause, const Evidence& evidence, const CallPaths
     difference.stack = NamedStack(difference.frame);
   } else {
     difference.frame = paths.Name(cause.frame);
-    difference.stack = NamedStack(profile.stacks, TypicalStack(stacks, side, evidence)->key.stack);
+    difference.stack =
+        NamedStack(profile.stacks, RepresentativeStack(stacks, side, evidence)->key.stack);
   }
   if (difference.kind != TimeKind::kLock) return difference;
-  if (const StackTime* holding = TypicalHolding(stacks, side, evidence)) {
+  if (const StackTime* holding = RepresentativeHolder(stacks, side, evidence)) {
     difference.holder_thread = profile.threads[holding->key.holder].name;
     difference.holder_frame = NameOrNone(profile.stacks, holding->key.holder_method);
     difference.holder = NamedStack(profile.stacks, holding->key.holder_stack);
@@ -71,26 +72,26 @@ void AddStacks(const RequestGroup& group, CallPaths& paths) {
 }
 
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                                double least, const Callees& shared) {
+                                double min_change, const Callees& shared) {
   const Evidence evidence(groups);
   const std::vector<StackTime> times = ListStacks(groups);
   std::vector<Difference> differences;
-  for (Attribution& cause : Attribute(times, evidence, paths, least, shared))
+  for (Attribution& cause : Attribute(times, evidence, paths, min_change, shared))
     differences.push_back(Describe(std::move(cause), evidence, paths));
   return differences;
 }
 
 Callees FindCalleesOfAllTags(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                             double least) {
-  return FindCalleesOfAllTags(ListStacks(groups), Evidence(groups), paths, least);
+                             double min_change) {
+  return FindCalleesOfAllTags(ListStacks(groups), Evidence(groups), paths, min_change);
 }
 
 std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths& paths) {
   const TimeBreakdown nothing;
   const std::array<RequestGroup, 2> groups = {{{&nothing, group.profile}, group}};
-  const double least = group.breakdown->mean() / 10;
-  std::vector<Difference> parts = Compare(groups, paths, least);
-  if (const double left = LeftUnexplained(groups, least); left > 0)
+  const double min_change = group.breakdown->mean() / 10;
+  std::vector<Difference> parts = Compare(groups, paths, min_change);
+  if (const double left = LeftUnexplained(groups, min_change); left > 0)
     parts.push_back(Unexplained(left));
   std::ranges::sort(parts, {}, [](const Difference& part) {
     return std::tuple(-part.change(), part.kind, std::string_view(part.frame));
@@ -98,7 +99,7 @@ std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths
   return parts;
 }
 
-double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least) {
+double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double min_change) {
   const double change = groups[1].breakdown->mean() - groups[0].breakdown->mean();
   const double left = groups[1].breakdown->Unaccounted() - groups[0].breakdown->Unaccounted();
   double variance = 0;
@@ -109,9 +110,9 @@ double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least) 
   }
   const TimeBreakdown& more = *groups[change > 0 ? 1 : 0].breakdown;
   const double noise =
-      std::max(kLeastDeviations * std::sqrt(variance),
+      std::max(kSampleZScore * std::sqrt(variance),
                more.PerRequest(kLeastSamples * more.SamplePeriod(TimeKind::kWait)));
-  return left * change > 0 && std::abs(left) >= std::max(least, noise) ? left : 0;
+  return left * change > 0 && std::abs(left) >= std::max(min_change, noise) ? left : 0;
 }
 
 }  // namespace spanprof

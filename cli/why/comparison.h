@@ -38,20 +38,20 @@ Difference Unexplained(double change);
 
 void AddStacks(const RequestGroup& group, CallPaths& paths);
 
-// The differences that chance does not explain, in either direction. See Attribute() for `least`
-// and `shared`.
+// The differences that chance does not explain, in either direction. See Attribute() for
+// `min_change` and `shared`.
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                                double least, const Callees& shared = {});
+                                double min_change, const Callees& shared = {});
 
 // For Compare(), from groups that hold the requests of all tags.
 Callees FindCalleesOfAllTags(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,
-                             double least);
+                             double min_change);
 
 // Where one group's time goes, the largest first, as time[1]. One request is enough.
 std::vector<Difference> WhereTimeGoes(const RequestGroup& group, const CallPaths& paths);
 
 // The change in the time that has no samples, if it has the sign of the change in the mean. 0
-// unless it is at least `least`, and too much to have gone unsampled by chance.
-double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double least);
+// unless it is at least `min_change`, and too much to have gone unsampled by chance.
+double LeftUnexplained(const std::array<RequestGroup, 2>& groups, double min_change);
 
 }  // namespace spanprof

@@ -1,4 +1,5 @@
-// Sums over the durations of a group of requests, and over the time that they spent in stops.
+// Sums over the durations of a group of requests, and over the time that they spent in stops:
+// GC pauses and freezes of the process (cli/timeline/stops.h).
 #pragma once
 
 #include <optional>

@@ -12,8 +12,8 @@ namespace {
 constexpr size_t kLeastAffected = 3;
 // For the chance in which requests were recorded: once in 1,000 times. Once in 100 will do for time
 // that the other group has none of.
-constexpr double kRequestDeviations = 3.09;
-constexpr double kNewTimeDeviations = 2.33;
+constexpr double kRequestZScore = 3.09;
+constexpr double kNewTimeZScore = 2.33;
 
 // A group's time as a quasi-Poisson count: of independent events, each as long as `dispersion`.
 struct ScaledCount {
@@ -59,7 +59,7 @@ bool RequestsDiffer(const ScaledCount& more, ScaledCount less) {
   // As in Student's test, since the dispersions are themselves estimated.
   const double freedom = std::max(more.requests + less.requests - 2, 1.0);
   const double deviations = std::sqrt(freedom * std::log1p(Deviance(more, less) / freedom));
-  return deviations >= (less.time > 0 ? kRequestDeviations : kNewTimeDeviations);
+  return deviations >= (less.time > 0 ? kRequestZScore : kNewTimeZScore);
 }
 
 double ThinnedTime(StackTimes stacks, size_t side) {
@@ -114,17 +114,17 @@ std::array<double, 2> Evidence::Samples(StackTimes stacks) {
   return samples;
 }
 
-bool Evidence::Matters(StackTimes stacks, double least) const {
+bool Evidence::IsSignificant(StackTimes stacks, double min_change) const {
   const std::array<double, 2> time = PerRequest(stacks);
   if (Samples(stacks)[time[1] > time[0] ? 1 : 0] < kLeastSamples) return false;
-  const bool is_large = std::abs(time[1] - time[0]) >= least;
+  const bool is_large = std::abs(time[1] - time[0]) >= min_change;
   if (!has_base()) return is_large;
-  return (is_large || (time[1] > time[0] && DelaysMany(stacks, time[0]))) &&
+  return (is_large || (time[1] > time[0] && DelaysManyRequests(stacks, time[0]))) &&
          SignificantCap(stacks).has_value();
 }
 
 // The mean would hide the cause of many slow requests behind that of a few far slower ones.
-bool Evidence::DelaysMany(StackTimes stacks, double usual) const {
+bool Evidence::DelaysManyRequests(StackTimes stacks, double usual) const {
   const TimeBreakdown& slow = *groups_[1].breakdown;
   if (!slow.is_slow()) return false;
   const size_t many = std::max<size_t>(kLeastAffected, slow.count() / 5);
@@ -173,7 +173,7 @@ std::optional<double> Evidence::SignificantCap(StackTimes stacks) const {
   const ScaledCount samples{more.requests(), std::reduce(times.begin(), times.end()),
                             period_of(more)};
   if (Deviance(fitted(samples, side), fitted({base.requests, base.time, period_of(less)},
-                                             1 - side)) < kLeastDeviations * kLeastDeviations)
+                                             1 - side)) < kSampleZScore * kSampleZScore)
     return std::nullopt;
   for (const size_t capped : {times.size() / 2, times.size() / 10, size_t{0}}) {
     const double cap = times[std::max(capped, least_affected - 1)];

@@ -12,7 +12,7 @@
 namespace spanprof {
 
 // Chance goes this many standard deviations one way once in 10,000 times.
-inline constexpr double kLeastDeviations = 3.72;
+inline constexpr double kSampleZScore = 3.72;
 
 struct RequestGroup {
   const TimeBreakdown* breakdown;
@@ -31,7 +31,7 @@ using StackTimes = std::span<const StackTime* const>;
 using RequestTimes = absl::flat_hash_map<uint64_t, double>;
 RequestTimes TimesOf(StackTimes stacks, size_t side);
 
-// There are two chances to rule out: where the samples fell, and which requests were recorded. For
+// There are two sources of noise: where the samples fell, and which requests were recorded. For
 // the second, the samples of one long wait are one piece of evidence, not many.
 // Index 0 is the base group. If that is empty, any time with enough samples counts.
 class Evidence {
@@ -45,15 +45,15 @@ class Evidence {
   [[nodiscard]] double Change(StackTimes stacks) const;
   [[nodiscard]] static std::array<double, 2> Samples(StackTimes stacks);
 
-  // Whether the change is beyond chance, and either at least `least` per request or most of the
-  // delay of many slow requests.
-  [[nodiscard]] bool Matters(StackTimes stacks, double least) const;
+  // Whether the change is beyond chance, and either at least `min_change` per request or most of
+  // the delay of many slow requests.
+  [[nodiscard]] bool IsSignificant(StackTimes stacks, double min_change) const;
 
   // The lowest cap on each request's time under which the change still is beyond chance.
   [[nodiscard]] std::optional<double> SignificantCap(StackTimes stacks) const;
 
  private:
-  [[nodiscard]] bool DelaysMany(StackTimes stacks, double usual) const;
+  [[nodiscard]] bool DelaysManyRequests(StackTimes stacks, double usual) const;
 
   std::array<RequestGroup, 2> groups_;
 };

@@ -33,7 +33,7 @@ class Explainer {
                    [this](size_t worker, std::span<const Span> batch) {
                      if (selection_.KeepsEverySpan()) histograms_.Add(worker, batch);
                    }),
-        places_(timeline) {}
+        snapshots_(timeline) {}
 
   Explanation Run() && {
     const bool by_tag = !selection_.filter().tags.empty();
@@ -49,13 +49,13 @@ class Explainer {
         AddStacks({breakdown, &profile_}, paths_);
     }
     for (const TagRequests& tag : tags_ | std::views::values)
-      result_.tags.push_back(JudgeTag(tag, {timeline_, paths_, places_}, result_.causes));
-    result_.deadlocks = DescribeDeadlocks(places_, selection_, timeline_);
-    if (!by_tag) result_.stuck = FindStuckThreads(places_, open.requests, selection_, timeline_);
+      result_.tags.push_back(JudgeTag(tag, {timeline_, paths_, snapshots_}, result_.causes));
+    result_.deadlocks = DescribeDeadlocks(snapshots_, selection_, timeline_);
+    if (!by_tag) result_.stuck = FindStuckThreads(snapshots_, open.requests, selection_, timeline_);
     SumUpRareTags();
     Rank();
     if (!by_tag) AddNotes(AdviseOnParts(selection_.tags(), outermost_));
-    AddCaveats(open.left_behind);
+    AddCaveats(open.abandoned_count);
     return std::move(result_);
   }
 
@@ -65,7 +65,7 @@ class Explainer {
     for (const Span& span : open) open_by_tag[span.tag].push_back(span);
     std::map<int64_t, uint64_t> of_all_tags;
     // As a rule each span is a request, and the search for nested ones has already counted them.
-    if (!selection_.KeepsEverySpan() || !outermost_.part_counts().empty()) {
+    if (!selection_.KeepsEverySpan() || !outermost_.nested_counts().empty()) {
       histograms_ = Histograms(requests);
     }
     std::move(histograms_).ForEach([&](TagId tag, std::span<const DurationBin> bins) {
@@ -85,14 +85,14 @@ class Explainer {
     tag.tag = id;
     tag.ended_count = CountOf(bins);
     tag.open_count = open.size();
-    tag.chosen = selection_.filter().latency.has_value();
-    tag.has_enough = tag.ended_count >= (tag.chosen ? 2 : kLeastRequests);
+    tag.has_latency_option = selection_.filter().latency.has_value();
+    tag.has_enough = tag.ended_count >= (tag.has_latency_option ? 2 : kLeastRequests);
     if (!bins.empty()) tag.split = SplitDurations(bins);
     tag.split.slow_from = selection_.LeastDuration(id).value_or(tag.split.slow_from);
     const size_t overdue = CountOverdue(open, peers, profile_.end - profile_.start);
     for (size_t index = 0; index < open.size(); ++index) {
       if ((index < overdue && open[index].duration() >= tag.split.slow_from) ||
-          places_.IsDeadlocked(open[index].thread))
+          snapshots_.IsDeadlocked(open[index].thread))
         tag.hung.push_back(open[index]);
     }
     if (bins.empty() && tag.hung.empty()) return;
@@ -108,7 +108,7 @@ class Explainer {
     if (found == tags_.end() || !span.joinable()) return LatencyClass::kIgnored;
     const Split& split = found->second.split;
     if (span.duration() >= split.slow_from) return LatencyClass::kSlow;
-    return span.duration() < split.typical_below ? LatencyClass::kTypical : LatencyClass::kNormal;
+    return span.duration() < split.baseline_below ? LatencyClass::kBaseline : LatencyClass::kNormal;
   }
 
   void BreakDownEnded(const SpanSource& requests) {
@@ -136,9 +136,9 @@ class Explainer {
   void BreakDownHung() {
     std::vector<Span> recorded;
     for (Span span : result_.hung) {
-      const auto place = LastSeen(timeline_, span.thread, {span.start, span.end});
-      if (!place && !span.traced()) continue;
-      if (place) span.end = std::min(span.end, place->seen.end + timeline_.interval());
+      const auto snapshot = LastSeen(timeline_, span.thread, {span.start, span.end});
+      if (!snapshot && !span.traced()) continue;
+      if (snapshot) span.end = std::min(span.end, snapshot->seen.end + timeline_.interval());
       span.start = std::min(std::max(span.start, profile_.start), span.end);
       recorded.push_back(span);
     }
@@ -179,11 +179,11 @@ class Explainer {
     result_.notes.insert(result_.notes.end(), notes.begin(), notes.end());
   }
 
-  void AddCaveats(size_t left_behind) {
+  void AddCaveats(size_t abandoned_count) {
     std::vector<std::string>& notes = result_.notes;
-    if (left_behind != 0) {
+    if (abandoned_count != 0) {
       notes.push_back(absl::StrCat(
-          "Not judged: ", FormatCount(left_behind, "span"),
+          "Not judged: ", FormatCount(abandoned_count, "span"),
           " still open on a thread that has moved on. Such a span was handed to another thread, "
           "lies around a whole job, or lost its Span.end to an exception."));
     }
@@ -209,7 +209,7 @@ class Explainer {
   const Timeline& timeline_;
   Histograms histograms_;
   const Outermost outermost_;
-  const FinalSnapshots places_;
+  const FinalSnapshots snapshots_;
   absl::flat_hash_map<TagId, TagRequests> tags_;
   std::vector<TagId> rare_tags_;
   size_t unjudged_ = 0;

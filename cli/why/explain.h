@@ -68,7 +68,7 @@ struct TagFinding {
   int64_t usual_mean = 0;        // of the requests that `usual` is of
   std::vector<UsualPart> usual;  // the largest first
   std::string note;              // why there is no cause, or what the causes leave out
-  // One of many with too few requests, for all of which one of Explanation::notes speaks.
+  // One of many with too few requests, which share one of Explanation::notes.
   bool summed_up = false;
 };
 

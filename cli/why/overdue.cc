@@ -32,7 +32,7 @@ size_t CountOverdue(std::span<const Span> open, std::span<const DurationBin> end
   size_t overdue = 0;
   for (size_t count = 1; count <= open.size() && open[count - 1].duration() >= least_age; ++count) {
     const double expected = ExpectedUnderWay(open[count - 1].duration(), ended, length);
-    // Far more than chance gives, and mostly not of those that are expected.
+    // Over twice as many as expected, and by more than chance.
     if (static_cast<double>(count - overdue) > (2 * expected) + (4 * std::sqrt(expected)))
       overdue = count;
   }

@@ -66,8 +66,12 @@ using TimesByCaller = std::map<Methods, std::vector<const StackTime*>>;
 // Among stacks of one kind of time.
 class CalleeSearch {
  public:
-  CalleeSearch(const Evidence& evidence, const CallPaths& paths, double least, size_t extra_callers)
-      : evidence_(evidence), paths_(paths), least_(least), extra_callers_(extra_callers) {}
+  CalleeSearch(const Evidence& evidence, const CallPaths& paths, double min_change,
+               size_t extra_callers)
+      : evidence_(evidence),
+        paths_(paths),
+        min_change_(min_change),
+        extra_callers_(extra_callers) {}
 
   void Add(const ComparedStack& stack) {
     for (size_t index = FirstCallee(stack, paths_); index < stack.size(); ++index) {
@@ -80,7 +84,8 @@ class CalleeSearch {
   void Run(Callees& found) {
     std::vector<std::pair<double, NameId>> candidates;
     for (const auto& [callee, sites] : sites_) {
-      if (const double change = std::abs(evidence_.Change(StackTimesAt(sites))); change >= least_)
+      if (const double change = std::abs(evidence_.Change(StackTimesAt(sites)));
+          change >= min_change_)
         candidates.emplace_back(-change, callee);
     }
     std::ranges::sort(candidates);
@@ -115,7 +120,7 @@ class CalleeSearch {
   bool IsShared(NameId callee) {
     const std::span<const CallSite> sites = FreeSites(callee);
     const double change = evidence_.Change(StackTimesAt(sites));
-    if (std::abs(change) < least_ || OnlyPassesTime(paths_.Name(callee))) return false;
+    if (std::abs(change) < min_change_ || IsSleepHelper(paths_.Name(callee))) return false;
     TimesByCaller callers;
     for (const CallSite& site : sites) {
       const ComparedStack& stack = *site.stack;
@@ -156,7 +161,7 @@ class CalleeSearch {
     std::vector<const StackTime*> rest;
     for (const auto& [size, times] : largest_first | std::views::drop(count))
       rest.insert(rest.end(), times.begin(), times.end());
-    return evidence_.Change(rest) / change >= 0.1 && evidence_.Matters(rest, 0);
+    return evidence_.Change(rest) / change >= 0.1 && evidence_.IsSignificant(rest, 0);
   }
 
   // All the frames of a chain of calls have the same callers. The one to name is the application's,
@@ -183,7 +188,7 @@ class CalleeSearch {
 
   const Evidence& evidence_;
   const CallPaths& paths_;
-  double least_;
+  double min_change_;
   size_t extra_callers_;
   std::map<NameId, std::vector<CallSite>> sites_;
   absl::flat_hash_set<const ComparedStack*> taken_;
@@ -192,10 +197,10 @@ class CalleeSearch {
 }  // namespace
 
 Callees FindSharedCallees(std::span<const ComparedStack> stacks, const Evidence& evidence,
-                          const CallPaths& paths, double least, size_t extra_callers) {
+                          const CallPaths& paths, double min_change, size_t extra_callers) {
   std::map<TimeKind, CalleeSearch> by_kind;
   for (const ComparedStack& stack : stacks)
-    by_kind.try_emplace(stack.kind(), evidence, paths, least, extra_callers)
+    by_kind.try_emplace(stack.kind(), evidence, paths, min_change, extra_callers)
         .first->second.Add(stack);
   Callees found;
   for (auto& [kind, search] : by_kind) search.Run(found);

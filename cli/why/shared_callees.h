@@ -17,7 +17,7 @@ struct ComparedStack : CallPath {
   [[nodiscard]] TimeKind kind() const { return time->key.kind; }
 
   const StackTime* time;
-  // The first of its methods that typical requests were never seen in.
+  // The first of its methods that baseline requests were never seen in.
   std::optional<size_t> new_code = std::nullopt;
 };
 
@@ -28,10 +28,10 @@ struct Caller {
   double time = 0;  // its part of the change, per request
 };
 
-// The callees whose time changed by at least `least`, and for most of their many callers alike.
-// `extra_callers` raises what counts as many.
+// The callees whose time changed by at least `min_change`, and for most of their many callers
+// alike. `extra_callers` raises what counts as many.
 Callees FindSharedCallees(std::span<const ComparedStack> stacks, const Evidence& evidence,
-                          const CallPaths& paths, double least, size_t extra_callers);
+                          const CallPaths& paths, double min_change, size_t extra_callers);
 
 // The one of `callees` that the stack's time is spent in.
 std::optional<NameId> SharedCalleeIn(const ComparedStack& stack, const Callees& callees,

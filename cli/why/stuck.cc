@@ -11,32 +11,32 @@
 namespace spanprof {
 namespace {
 
-// Shorter waits are a busy service's every day.
+// Shorter waits are normal in a busy service.
 constexpr int64_t kLeastStuckTime = 900'000'000;
 
-int64_t LengthOf(const ThreadSnapshot& place) { return place.seen.end - place.seen.start; }
+int64_t LengthOf(const ThreadSnapshot& snapshot) { return snapshot.seen.end - snapshot.seen.start; }
 
-bool IsSelected(const ThreadSnapshot& place, const ActivitySelection& selection) {
-  return selection.KeepsTime(place.thread, place.seen.start, place.seen.end) &&
-         selection.KeepsStack(place.stack);
+bool IsSelected(const ThreadSnapshot& snapshot, const ActivitySelection& selection) {
+  return selection.KeepsTime(snapshot.thread, snapshot.seen.start, snapshot.seen.end) &&
+         selection.KeepsStack(snapshot.stack);
 }
 
-StuckThreads DescribePlace(const ThreadSnapshot& place, const FinalSnapshots& places,
-                           const Timeline& timeline) {
+StuckThreads DescribeSnapshot(const ThreadSnapshot& snapshot, const FinalSnapshots& snapshots,
+                              const Timeline& timeline) {
   const Profile& profile = timeline.profile();
   StuckThreads stuck;
-  stuck.kind = place.kind;
-  stuck.frame =
-      place.stack == 0 ? std::string(kNoStackName) : OwnFrameName(profile.stacks, place.stack);
-  stuck.stack = NamedStack(profile.stacks, place.stack);
-  stuck.deadlock = places.IsDeadlocked(place.thread);
-  if (place.holder != 0) NameHolder(place, places, timeline, stuck);
+  stuck.kind = snapshot.kind;
+  stuck.frame = snapshot.stack == 0 ? std::string(kNoStackName)
+                                    : OwnFrameName(profile.stacks, snapshot.stack);
+  stuck.stack = NamedStack(profile.stacks, snapshot.stack);
+  stuck.deadlock = snapshots.IsDeadlocked(snapshot.thread);
+  if (snapshot.holder != 0) NameHolder(snapshot, snapshots, timeline, stuck);
   return stuck;
 }
 
-void AddThread(const ThreadSnapshot& place, const Profile& profile, StuckThreads& stuck) {
-  stuck.threads.push_back(profile.threads[place.thread].name);
-  stuck.duration = std::max(stuck.duration, LengthOf(place));
+void AddThread(const ThreadSnapshot& snapshot, const Profile& profile, StuckThreads& stuck) {
+  stuck.threads.push_back(profile.threads[snapshot.thread].name);
+  stuck.duration = std::max(stuck.duration, LengthOf(snapshot));
 }
 
 // The methods from the leaf to the application's innermost.
@@ -49,36 +49,38 @@ std::vector<MethodId> CallOf(const StackTable& table, StackId stack) {
   return methods;
 }
 
-bool IsStuck(const ThreadSnapshot& place, const FinalSnapshots& places, const StackTable& table) {
-  if (places.IsDeadlocked(place.thread)) return true;
-  if (LengthOf(place) < kLeastStuckTime || place.kind == TimeKind::kCpu) return false;
-  return place.holder != 0 ? !QueuesForWork(table, place.stack, places.StackOf(place.holder))
-                           : !LooksIdle(table, place.stack, place.kind);
+bool IsStuck(const ThreadSnapshot& snapshot, const FinalSnapshots& snapshots,
+             const StackTable& table) {
+  if (snapshots.IsDeadlocked(snapshot.thread)) return true;
+  if (LengthOf(snapshot) < kLeastStuckTime || snapshot.kind == TimeKind::kCpu) return false;
+  return snapshot.holder != 0
+             ? !QueuesForWork(table, snapshot.stack, snapshots.StackOf(snapshot.holder))
+             : !LooksIdle(table, snapshot.stack, snapshot.kind);
 }
 
 }  // namespace
 
-void NameHolder(const ThreadSnapshot& waiter, const FinalSnapshots& places,
+void NameHolder(const ThreadSnapshot& waiter, const FinalSnapshots& snapshots,
                 const Timeline& timeline, TimeSite& site) {
-  const StackId holder = places.StackOf(waiter.holder);
+  const StackId holder = snapshots.StackOf(waiter.holder);
   site.holder_thread = timeline.profile().threads[waiter.holder].name;
   site.holder_frame = timeline.HolderFrameName(holder, waiter.stack);
   site.holder = NamedStack(timeline.profile().stacks, holder);
 }
 
-std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& places,
+std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& snapshots,
                                         const ActivitySelection& selection,
                                         const Timeline& timeline) {
   std::vector<Deadlock> deadlocks;
-  for (const std::vector<ThreadId>& cycle : places.deadlocks()) {
+  for (const std::vector<ThreadId>& cycle : snapshots.deadlocks()) {
     Deadlock deadlock{.members = {}, .duration = jfr::kMaxNanos};
     bool selected = false;
     for (const ThreadId thread : cycle) {
-      const ThreadSnapshot& place = places.all().at(thread);
-      selected |= IsSelected(place, selection);
-      AddThread(place, timeline.profile(),
-                deadlock.members.emplace_back(DescribePlace(place, places, timeline)));
-      deadlock.duration = std::min(deadlock.duration, LengthOf(place));
+      const ThreadSnapshot& snapshot = snapshots.all().at(thread);
+      selected |= IsSelected(snapshot, selection);
+      AddThread(snapshot, timeline.profile(),
+                deadlock.members.emplace_back(DescribeSnapshot(snapshot, snapshots, timeline)));
+      deadlock.duration = std::min(deadlock.duration, LengthOf(snapshot));
     }
     if (selected) deadlocks.push_back(std::move(deadlock));
   }
@@ -86,28 +88,28 @@ std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& places,
   return deadlocks;
 }
 
-std::vector<StuckThreads> FindStuckThreads(const FinalSnapshots& places,
+std::vector<StuckThreads> FindStuckThreads(const FinalSnapshots& snapshots,
                                            std::span<const Span> requests,
                                            const ActivitySelection& selection,
                                            const Timeline& timeline) {
   const Profile& profile = timeline.profile();
   absl::flat_hash_set<ThreadId> told;
   for (const Span& request : requests) told.insert(request.thread);
-  for (const ThreadId thread : places.deadlocks() | std::views::join) told.insert(thread);
+  for (const ThreadId thread : snapshots.deadlocks() | std::views::join) told.insert(thread);
   absl::flat_hash_set<ThreadId> holders;
-  for (const ThreadSnapshot& place : places.all() | std::views::values)
-    holders.insert(place.holder);
+  for (const ThreadSnapshot& snapshot : snapshots.all() | std::views::values)
+    holders.insert(snapshot.holder);
 
   std::map<std::tuple<std::vector<MethodId>, TimeKind, ThreadId>, StuckThreads> groups;
-  for (const auto& [thread, place] : places.all()) {
+  for (const auto& [thread, snapshot] : snapshots.all()) {
     // The holder at the end of a chain is shown with its waiters.
-    if (told.contains(thread) || (holders.contains(thread) && place.holder == 0) ||
-        !IsSelected(place, selection) || !IsStuck(place, places, profile.stacks))
+    if (told.contains(thread) || (holders.contains(thread) && snapshot.holder == 0) ||
+        !IsSelected(snapshot, selection) || !IsStuck(snapshot, snapshots, profile.stacks))
       continue;
-    const auto [group, added] =
-        groups.try_emplace({CallOf(profile.stacks, place.stack), place.kind, place.holder});
-    if (added) group->second = DescribePlace(place, places, timeline);
-    AddThread(place, profile, group->second);
+    const auto [group, added] = groups.try_emplace(
+        {CallOf(profile.stacks, snapshot.stack), snapshot.kind, snapshot.holder});
+    if (added) group->second = DescribeSnapshot(snapshot, snapshots, timeline);
+    AddThread(snapshot, profile, group->second);
   }
   std::vector<StuckThreads> all;
   all.reserve(groups.size());

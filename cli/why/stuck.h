@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/analysis/activity_selection.h"
-#include "cli/timeline/last_seen.h"
+#include "cli/timeline/final_snapshots.h"
 #include "cli/why/time_site.h"
 
 namespace spanprof {
@@ -26,17 +26,17 @@ struct Deadlock {
 };
 
 // Fills in the site's holder: the thread that `waiter` waits for, and where that was last seen.
-void NameHolder(const ThreadSnapshot& waiter, const FinalSnapshots& places,
+void NameHolder(const ThreadSnapshot& waiter, const FinalSnapshots& snapshots,
                 const Timeline& timeline, TimeSite& site);
 
 // Those that have a thread that passes the filters; the oldest first.
-std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& places,
+std::vector<Deadlock> DescribeDeadlocks(const FinalSnapshots& snapshots,
                                         const ActivitySelection& selection,
                                         const Timeline& timeline);
 
 // Without idle threads, those in a deadlock and those of `requests`. Waits for a lock come first,
 // and then the larger groups.
-std::vector<StuckThreads> FindStuckThreads(const FinalSnapshots& places,
+std::vector<StuckThreads> FindStuckThreads(const FinalSnapshots& snapshots,
                                            std::span<const Span> requests,
                                            const ActivitySelection& selection,
                                            const Timeline& timeline);

@@ -75,7 +75,7 @@ class TagJudge {
     finding_.slow_mean = jfr::ClampNanos(slow_.mean());
     if (tag_.has_enough || hung_.count != 0) finding_.normal_mean = jfr::ClampNanos(normal_.mean());
     finding_.p99 = tag_.totals.P99();
-    if (tag_.has_enough && (tag_.chosen || slow_.count != 0))
+    if (tag_.has_enough && (tag_.has_latency_option || slow_.count != 0))
       finding_.threshold = tag_.split.slow_from;
     if (tag_.hung.empty()) return;
     finding_.longest_hang = tag_.hung.front().duration();
@@ -112,13 +112,13 @@ class TagJudge {
 
   void JudgeEnded() {
     const uint64_t slow = slow_.count - hung_.count;
-    const uint64_t least_slow = tag_.chosen ? 1 : kLeastSlowRequests;
+    const uint64_t least_slow = tag_.has_latency_option ? 1 : kLeastSlowRequests;
     if (!tag_.has_enough) {
       Say(Verdict::kTooFewRequests,
           "Too few requests to tell slow from normal; `spanprof show` takes one apart.");
     } else if (slow == 0) {
-      Say(Verdict::kSteady, tag_.chosen ? "No request is as slow as --latency asks."
-                                        : "No request stands out as slow.");
+      Say(Verdict::kSteady, tag_.has_latency_option ? "No request is as slow as --latency asks."
+                                                    : "No request stands out as slow.");
     } else if (normal_.count == 0) {
       Say(Verdict::kNoNormal,
           "All requests are slow, so none is left to compare with; raise --latency.");
@@ -199,24 +199,24 @@ class TagJudge {
 
   // In a deadlock, the holder is the one that has the lock now, whoever had it before.
   void NameLastHolder(Cause& cause) const {
-    const FinalSnapshots& places = context_.places;
+    const FinalSnapshots& snapshots = context_.snapshots;
     absl::flat_hash_map<StackId, bool> matches;
     std::map<ThreadId, std::vector<const ThreadSnapshot*>> waiters_by_holder;
     for (const Span& span : tag_.hung) {
-      const auto place = places.all().find(span.thread);
-      if (place == places.all().end() || place->second.holder == 0) continue;
-      const auto [match, added] = matches.try_emplace(place->second.stack);
+      const auto snapshot = snapshots.all().find(span.thread);
+      if (snapshot == snapshots.all().end() || snapshot->second.holder == 0) continue;
+      const auto [match, added] = matches.try_emplace(snapshot->second.stack);
       if (added)
         match->second = NamedStack(profile_.stacks, match->first).names() == cause.stack.names();
-      if (match->second) waiters_by_holder[place->second.holder].push_back(&place->second);
+      if (match->second) waiters_by_holder[snapshot->second.holder].push_back(&snapshot->second);
     }
     if (waiters_by_holder.empty()) return;
     const auto most = std::ranges::max_element(waiters_by_holder, {},
                                                [](const auto& item) { return item.second.size(); });
     const ThreadSnapshot& waiter = *most->second[0];
-    cause.deadlock = places.IsDeadlocked(waiter.thread);
+    cause.deadlock = snapshots.IsDeadlocked(waiter.thread);
     if (cause.deadlock || cause.holder.names().empty())
-      NameHolder(waiter, places, context_.timeline, cause);
+      NameHolder(waiter, snapshots, context_.timeline, cause);
   }
 
   // `difference` is per request of a group of `count`, among `peers` that its excess is spread

@@ -1,10 +1,10 @@
-// What one tag's requests come to.
+// The verdict and causes of one tag.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "cli/timeline/last_seen.h"
+#include "cli/timeline/final_snapshots.h"
 #include "cli/why/call_paths.h"
 #include "cli/why/explain.h"
 #include "cli/why/tag_totals.h"
@@ -16,8 +16,8 @@ namespace spanprof {
 struct TagRequests {
   TagId tag = 0;
   uint64_t ended_count = 0;
-  bool has_enough = false;  // requests to tell slow from normal
-  bool chosen = false;      // --latency says which are slow
+  bool has_enough = false;          // requests to tell slow from normal
+  bool has_latency_option = false;  // --latency says which are slow
   Split split;
   uint64_t open_count = 0;
   std::vector<Span> hung;  // the oldest first
@@ -29,7 +29,7 @@ struct TagRequests {
 struct VerdictContext {
   const Timeline& timeline;
   const CallPaths& paths;  // with the stacks of all breakdowns
-  const FinalSnapshots& places;
+  const FinalSnapshots& snapshots;
 };
 
 // Appends its causes to `causes`.

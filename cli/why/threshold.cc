@@ -143,10 +143,10 @@ Split SplitDurations(std::span<const DurationBin> bins) {
   const double fence = quartile(3) + (4 * (quartile(3) - quartile(1)));
   const int64_t floor = jfr::ClampNanos(std::max({usual + kLeastDelay, usual * 1.25, fence}));
   const int64_t ceiling = jfr::ClampNanos(std::max(usual + kClearDelay, usual * 3));
-  const int64_t typical_below = LowerFloor(bins, usual, fence, floor);
+  const int64_t baseline_below = LowerFloor(bins, usual, fence, floor);
   const int64_t least =
-      LowerCut(bins, usual, floor, std::max(typical_below, std::min(cut, ceiling)));
-  return {.typical_below = typical_below, .slow_from = RoundToBin(least + BinWidth(least) - 1)};
+      LowerCut(bins, usual, floor, std::max(baseline_below, std::min(cut, ceiling)));
+  return {.baseline_below = baseline_below, .slow_from = RoundToBin(least + BinWidth(least) - 1)};
 }
 
 }  // namespace spanprof

@@ -35,8 +35,8 @@ class Histograms {
 };
 
 struct Split {
-  int64_t typical_below = 0;  // such spans show no trace of being slow
-  int64_t slow_from = 0;      // which no span need reach
+  int64_t baseline_below = 0;  // such spans show no trace of being slow
+  int64_t slow_from = 0;       // which no span need reach
 };
 Split SplitDurations(std::span<const DurationBin> bins);
 

@@ -38,7 +38,7 @@ void TimeBreakdown::Add(const Request& request, std::span<const Slice> slices) {
     const auto weight = static_cast<double>(slice.weight);
     entry.time += weight;
     entry.samples += slice.samples;
-    entry.typical |= request.latency == LatencyClass::kTypical;
+    entry.baseline |= request.latency == LatencyClass::kBaseline;
     if (entry.by_request.empty() || entry.by_request.back().request != request.id)
       entry.by_request.push_back({request.id, 0, static_cast<float>(duration)});
     entry.by_request.back().time += static_cast<float>(weight);
@@ -61,14 +61,16 @@ void TimeBreakdown::Merge(const TimeBreakdown& other) {
     Entry& entry = entries_[key];
     entry.time += part.time;
     entry.samples += part.samples;
-    entry.typical |= part.typical;
+    entry.baseline |= part.baseline;
     entry.by_request.insert(entry.by_request.end(), part.by_request.begin(), part.by_request.end());
   }
 }
 
-// Thinned samples seldom show that a request slept through a stop. But stops cost a group no more
-// than its durations rise with them, except those that kept a request from ending, and no request
-// more than it took longer than usual. Gives the time that this takes from the stops.
+// Thinned samples seldom show that a request slept through a stop, so stops are capped:
+// - They cost a group only as much as its durations rise with them. One that a request ended soon
+//   after counts in full.
+// - They cost no request more than it took longer than one without stops.
+// Gives the time that this takes from the stops.
 double TimeBreakdown::BoundStops(double unstopped) {
   double freed = 0;
   for (auto& [key, entry] : entries_) {
@@ -91,7 +93,7 @@ double TimeBreakdown::BoundStops(double unstopped) {
 // The durations are exact, so what the samples add up to beyond or short of them is their error.
 // It is taken from the samples in proportion to their variance. A shortfall is made up only where
 // thinning explains it. Fitting each request instead would lose time on average.
-void TimeBreakdown::Close(const Timeline& timeline, std::optional<double> unstopped) {
+void TimeBreakdown::FitToDurations(const Timeline& timeline, std::optional<double> unstopped) {
   constexpr double kMostDeviations = 3;
   const double freed = unstopped ? BoundStops(*unstopped) : 0;
   const double duration = durations_.total();
@@ -192,8 +194,8 @@ absl::flat_hash_map<TagId, TagBreakdowns> BreakDownByTag(
   for (auto& [tag, breakdowns] : all) {
     const std::optional<double> unstopped =
         timeline.is_thinned() ? breakdowns.normal.durations().Unstopped() : std::nullopt;
-    breakdowns.normal.Close(timeline, unstopped);
-    breakdowns.slow.Close(timeline, unstopped);
+    breakdowns.normal.FitToDurations(timeline, unstopped);
+    breakdowns.slow.FitToDurations(timeline, unstopped);
   }
   return all;
 }

@@ -17,8 +17,9 @@ namespace spanprof {
 // Fewer samples than this prove nothing.
 inline constexpr double kLeastSamples = 5;
 
-// Typical requests are those of the normal ones that show no trace of being slow.
-enum class LatencyClass : uint8_t { kIgnored, kTypical, kNormal, kSlow };
+// A request is slow or normal. The baseline is those normal ones that are not even a little
+// delayed. What output calls a usual request is a normal one, unless all are slow.
+enum class LatencyClass : uint8_t { kIgnored, kBaseline, kNormal, kSlow };
 
 class TimeBreakdown {
  public:
@@ -48,7 +49,7 @@ class TimeBreakdown {
   struct Entry {
     double time = 0;
     double samples = 0;
-    bool typical = false;  // seen in a typical request
+    bool baseline = false;  // seen in a baseline request
     std::vector<RequestTime> by_request;
   };
   struct Request {
@@ -66,7 +67,7 @@ class TimeBreakdown {
   // Fits the samples to the time that the requests took, and counts exact waits as the samples that
   // they are worth. `unstopped` is Durations::Unstopped() of the tag's normal requests, if the
   // samples were thinned.
-  void Close(const Timeline& timeline, std::optional<double> unstopped);
+  void FitToDurations(const Timeline& timeline, std::optional<double> unstopped);
 
   [[nodiscard]] uint64_t count() const { return count_; }
   // With those that the recorded ones stand for.
@@ -81,7 +82,7 @@ class TimeBreakdown {
   [[nodiscard]] double skipped() const { return skipped_; }
   // The thinned time of all requests, if it makes up their durations; or else 0.
   [[nodiscard]] double fitted() const { return fitted_; }
-  // The time that one look at a thread typically stands for. Only waits are thinned.
+  // The time that one sample of a thread typically stands for. Only waits are thinned.
   [[nodiscard]] double SamplePeriod(TimeKind kind) const {
     return kind == TimeKind::kCpu ? interval_ : wait_period_;
   }
@@ -106,7 +107,7 @@ class TimeBreakdown {
 };
 
 struct TagBreakdowns {
-  TimeBreakdown normal;  // the typical requests too
+  TimeBreakdown normal;  // the baseline requests too
   TimeBreakdown slow;
 };
 

@@ -46,7 +46,7 @@ class ThinnedService : public TestService {
 std::vector<Difference> TimeOfAll(TestService& service) {
   service.Read();
   const auto breakdowns = BreakDownByTag(service.selection->spans(), *service.timeline,
-                                         [](const Span&) { return LatencyClass::kTypical; });
+                                         [](const Span&) { return LatencyClass::kBaseline; });
   const RequestGroup group{&breakdowns.begin()->second.normal, &service.selection->profile()};
   CallPaths paths;
   AddStacks(group, paths);

@@ -1,4 +1,4 @@
-#include "cli/timeline/last_seen.h"
+#include "cli/timeline/final_snapshots.h"
 
 #include <algorithm>
 #include <ranges>
@@ -7,16 +7,16 @@
 namespace spanprof {
 namespace {
 
-ThreadId LastHolder(const Timeline& timeline, const ThreadSnapshot& place) {
-  if (place.kind != TimeKind::kLock) return 0;
+ThreadId LastHolder(const Timeline& timeline, const ThreadSnapshot& snapshot) {
+  if (snapshot.kind != TimeKind::kLock) return 0;
   const std::vector<LockHolding>& all = timeline.profile().activity.holdings;
   const auto next = std::ranges::upper_bound(
-      all, std::pair(place.thread, place.seen.end + timeline.interval()), {},
+      all, std::pair(snapshot.thread, snapshot.seen.end + timeline.interval()), {},
       [](const LockHolding& one) { return std::pair(one.waiter, one.time); });
   if (next == all.begin()) return 0;
   const LockHolding& last = next[-1];
-  return last.waiter == place.thread && last.holder != place.thread &&
-                 last.time >= place.seen.start - timeline.interval()
+  return last.waiter == snapshot.thread && last.holder != snapshot.thread &&
+                 last.time >= snapshot.seen.start - timeline.interval()
              ? last.holder
              : 0;
 }
@@ -24,12 +24,12 @@ ThreadId LastHolder(const Timeline& timeline, const ThreadSnapshot& place) {
 ThreadSnapshot SnapshotOf(const Standstill& stuck, const Timeline& timeline) {
   // Any other state is only that of a moment, and the stack tells more of so long a wait.
   const Seen seen = stuck.seen == Seen::kBlocked ? Seen::kBlocked : Seen::kSleeping;
-  ThreadSnapshot place{.thread = stuck.thread,
-                       .stack = stuck.stack,
-                       .kind = Classify(seen, timeline.profile().stacks, stuck.stack).kind,
-                       .seen = stuck.time};
-  place.holder = LastHolder(timeline, place);
-  return place;
+  ThreadSnapshot snapshot{.thread = stuck.thread,
+                          .stack = stuck.stack,
+                          .kind = Classify(seen, timeline.profile().stacks, stuck.stack).kind,
+                          .seen = stuck.time};
+  snapshot.holder = LastHolder(timeline, snapshot);
+  return snapshot;
 }
 
 }  // namespace
@@ -37,36 +37,36 @@ ThreadSnapshot SnapshotOf(const Standstill& stuck, const Timeline& timeline) {
 std::optional<ThreadSnapshot> LastSeen(const Timeline& timeline, ThreadId thread, Interval time) {
   const auto own = std::ranges::equal_range(timeline.slices(), thread, {}, &Slice::thread);
   const auto limit = std::ranges::upper_bound(own, time.end, {}, &Slice::start);
-  std::optional<ThreadSnapshot> place;
+  std::optional<ThreadSnapshot> snapshot;
   for (const Slice& slice : std::ranges::subrange(own.begin(), limit) | std::views::reverse) {
     if (slice.end < time.start || slice.samples == 0) break;
     if (!BlamesCode(slice.kind)) continue;
-    if (!place) place = {thread, slice.stack, slice.kind, {slice.start, slice.end}};
-    if (slice.stack != place->stack || slice.kind != place->kind) break;
-    place->seen.start = std::max(slice.start, time.start);
+    if (!snapshot) snapshot = {thread, slice.stack, slice.kind, {slice.start, slice.end}};
+    if (slice.stack != snapshot->stack || slice.kind != snapshot->kind) break;
+    snapshot->seen.start = std::max(slice.start, time.start);
   }
-  if (place) place->holder = LastHolder(timeline, *place);
-  return place;
+  if (snapshot) snapshot->holder = LastHolder(timeline, *snapshot);
+  return snapshot;
 }
 
 FinalSnapshots::FinalSnapshots(const Timeline& timeline) {
-  const auto add = [&](const std::optional<ThreadSnapshot>& place) {
-    if (!place) return;
-    ThreadSnapshot& known = places_[place->thread];
-    if (place->seen.end >= known.seen.end) known = *place;
+  const auto add = [&](const std::optional<ThreadSnapshot>& snapshot) {
+    if (!snapshot) return;
+    ThreadSnapshot& known = snapshots_[snapshot->thread];
+    if (snapshot->seen.end >= known.seen.end) known = *snapshot;
   };
   const Activity& activity = timeline.profile().activity;
   for (const Standstill& span : activity.open_spans)
     add(LastSeen(timeline, span.thread, span.time));
   for (const Standstill& stuck : activity.stuck_threads) add(SnapshotOf(stuck, timeline));
   std::vector<ThreadSnapshot> waiters;
-  for (const auto& [thread, place] : places_) {
-    if (place.holder != 0) waiters.push_back(place);
+  for (const auto& [thread, snapshot] : snapshots_) {
+    if (snapshot.holder != 0) waiters.push_back(snapshot);
   }
   while (!waiters.empty()) {
     const ThreadSnapshot waiter = waiters.back();
     waiters.pop_back();
-    if (places_.contains(waiter.holder)) continue;
+    if (snapshots_.contains(waiter.holder)) continue;
     const auto holder = LastSeen(timeline, waiter.holder,
                                  {waiter.seen.start, waiter.seen.end + timeline.interval()});
     add(holder);
@@ -76,8 +76,8 @@ FinalSnapshots::FinalSnapshots(const Timeline& timeline) {
 }
 
 StackId FinalSnapshots::StackOf(ThreadId thread) const {
-  const auto found = places_.find(thread);
-  return found == places_.end() ? 0 : found->second.stack;
+  const auto found = snapshots_.find(thread);
+  return found == snapshots_.end() ? 0 : found->second.stack;
 }
 
 bool FinalSnapshots::IsDeadlocked(ThreadId thread) const {
@@ -87,11 +87,11 @@ bool FinalSnapshots::IsDeadlocked(ThreadId thread) const {
 
 // A thread waits for one other at most, so each chain ends or runs into one cycle.
 void FinalSnapshots::FindDeadlocks() {
-  for (const ThreadId first : places_ | std::views::keys) {
+  for (const ThreadId first : snapshots_ | std::views::keys) {
     std::vector<ThreadId> chain;
     ThreadId thread = first;
-    for (; places_.contains(thread) && deadlocked_.try_emplace(thread, false).second;
-         thread = places_[thread].holder)
+    for (; snapshots_.contains(thread) && deadlocked_.try_emplace(thread, false).second;
+         thread = snapshots_[thread].holder)
       chain.push_back(thread);
     const std::span cycle(std::ranges::find(chain, thread), chain.end());
     if (!cycle.empty() && Persists(cycle)) {
@@ -109,7 +109,7 @@ bool FinalSnapshots::Persists(std::span<const ThreadId> cycle) const {
   constexpr int64_t kLeastTogether = 200'000'000;
   Interval together{0, jfr::kMaxNanos};
   for (const ThreadId thread : cycle) {
-    const Interval& seen = places_.at(thread).seen;
+    const Interval& seen = snapshots_.at(thread).seen;
     together = {std::max(together.start, seen.start), std::min(together.end, seen.end)};
   }
   return together.end - together.start >= kLeastTogether;

@@ -1,4 +1,4 @@
-#include "cli/why/typical_stack.h"
+#include "cli/why/representative_stack.h"
 
 #include <algorithm>
 #include <cmath>
@@ -76,11 +76,11 @@ std::vector<WeightedStack> WeighStacks(StackTimes stacks, size_t side, const Evi
 
 }  // namespace
 
-const StackTime* TypicalStack(StackTimes stacks, size_t side, const Evidence& evidence) {
+const StackTime* RepresentativeStack(StackTimes stacks, size_t side, const Evidence& evidence) {
   return FollowHeaviestCalls(WeighStacks(stacks, side, evidence));
 }
 
-const StackTime* TypicalHolding(StackTimes stacks, size_t side, const Evidence& evidence) {
+const StackTime* RepresentativeHolder(StackTimes stacks, size_t side, const Evidence& evidence) {
   std::vector<WeightedStack> candidates = WeighStacks(stacks, side, evidence);
   std::erase_if(candidates, [](const WeightedStack& candidate) {
     return !candidate.eligible || candidate.source->key.holder == 0;

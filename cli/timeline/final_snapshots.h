@@ -27,7 +27,7 @@ class FinalSnapshots {
 
   // Of the threads that have an open span or are reported as stuck, and of the holders that they
   // wait for.
-  [[nodiscard]] const std::map<ThreadId, ThreadSnapshot>& all() const { return places_; }
+  [[nodiscard]] const std::map<ThreadId, ThreadSnapshot>& all() const { return snapshots_; }
   // 0 if unknown.
   [[nodiscard]] StackId StackOf(ThreadId thread) const;
 
@@ -40,7 +40,7 @@ class FinalSnapshots {
   void FindDeadlocks();
   [[nodiscard]] bool Persists(std::span<const ThreadId> cycle) const;
 
-  std::map<ThreadId, ThreadSnapshot> places_;
+  std::map<ThreadId, ThreadSnapshot> snapshots_;
   std::vector<std::vector<ThreadId>> deadlocks_;
   std::map<ThreadId, bool> deadlocked_;
 };

@@ -11,8 +11,8 @@ namespace spanprof {
 // call with the most weight. A request's weight is capped, so the few slowest do not decide.
 
 // By the time that the other group does not have.
-const StackTime* TypicalStack(StackTimes stacks, size_t side, const Evidence& evidence);
+const StackTime* RepresentativeStack(StackTimes stacks, size_t side, const Evidence& evidence);
 // By the stack of the lock's holder. Null if no holder is known.
-const StackTime* TypicalHolding(StackTimes stacks, size_t side, const Evidence& evidence);
+const StackTime* RepresentativeHolder(StackTimes stacks, size_t side, const Evidence& evidence);
 
 }  // namespace spanprof
