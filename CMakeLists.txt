@@ -20,6 +20,7 @@ target_compile_definitions(project_settings INTERFACE SPANPROF_VERSION="${PROJEC
 target_compile_options(project_settings INTERFACE -Wall -Wextra)
 
 add_folder(common LIBRARIES abseil)
+add_folder(events USES common)
 add_subdirectory(agent)
 add_subdirectory(cli)
 add_subdirectory(java)

@@ -2,7 +2,7 @@
 add_compile_options(-mprfchw)
 
 # From the bottom up; docs/architecture.md says what each holds.
-add_folder(agent/base USES common)
+add_folder(agent/base USES events)
 add_folder(agent/arch USES agent/base)
 add_folder(agent/os USES agent/arch LIBRARIES ${CMAKE_DL_LIBS})
 add_folder(agent/options USES agent/os)

@@ -77,23 +77,6 @@ class ByteBuffer {
     PutPaddedVarint(&bytes_[start], size_ - start);
   }
 
-  // Writes an event that consists of a few integers, at its smallest.
-  template <typename... Fields>
-  [[gnu::always_inline]] static char* PutSmallEvent(char* out, uint8_t type, Fields... fields) {
-    static_assert(sizeof...(fields) <= kMaxSmallEventFields);
-    char* end = out + 2;
-    ((end = PutVarint(end, static_cast<uint64_t>(fields))), ...);
-    out[0] = static_cast<char>(end - out);
-    out[1] = static_cast<char>(type);
-    return end;
-  }
-  template <typename... Fields>
-  void SmallEvent(uint8_t type, Fields... fields) {
-    Advance(PutSmallEvent(Reserve(kMaxSmallEventSize), type, fields...));
-  }
-  static constexpr size_t kMaxSmallEventFields = 6;
-  static constexpr size_t kMaxSmallEventSize = 2 + (kMaxSmallEventFields * kMaxVarintSize);
-
   [[nodiscard]] std::string_view view() const { return {bytes_.data(), size_}; }
   [[nodiscard]] size_t size() const { return size_; }
   void Clear() { size_ = 0; }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "agent/jfr/metadata.h"
-#include "agent/jfr/schema.h"
 #include "common/status_macros.h"
 
 namespace spanprof::agent {
@@ -56,11 +55,11 @@ void AppendCheckpoint(ByteBuffer& out, uint64_t ticks, int64_t distance_to_previ
 
 }  // namespace
 
-ChunkFile::ChunkFile(Storage& storage, uint64_t ticks_per_second)
+ChunkFile::ChunkFile(Storage& storage, uint64_t ticks_per_second, std::span<const jfr::Type> schema)
     : storage_(storage),
       ticks_per_second_(ticks_per_second),
-      full_metadata_(jfr::FullMetadata()),
-      minimal_metadata_(jfr::MinimalMetadata()),
+      full_metadata_(jfr::FullMetadata(schema)),
+      minimal_metadata_(jfr::MinimalMetadata(schema)),
       fillers_(kFillerBytes) {}
 
 absl::Status ChunkFile::Begin(ChunkTime start) {

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "agent/jfr/byte_buffer.h"
+#include "agent/jfr/schema.h"
 #include "agent/os/mapped_array.h"
 #include "agent/os/output_file.h"
 
@@ -29,7 +31,8 @@ class ChunkFile {
   // Room to say what was lost, once the file can grow no more.
   static constexpr uint64_t kReserve = 4096;
 
-  ChunkFile(Storage& storage, uint64_t ticks_per_second);
+  ChunkFile(Storage& storage, uint64_t ticks_per_second,
+            std::span<const jfr::Type> schema = jfr::Schema());
 
   // Writes the first chunk. The file is not valid until this has returned.
   absl::Status Begin(ChunkTime start);

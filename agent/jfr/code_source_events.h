@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "agent/jfr/byte_buffer.h"
-#include "agent/jfr/schema.h"
 #include "agent/jfr/symbol_source.h"
+#include "agent/jfr/write_event.h"
+#include "events/process.h"
 
 namespace spanprof::agent {
 
@@ -20,9 +20,10 @@ class CodeSourceEvents {
 
   void WriteNew(uint64_t ticks, ByteBuffer& out) {
     for (const CodeSource& source : symbols_.code_sources().subspan(written_)) {
-      out.Event(jfr::kCodeSource, [&] {
-        out.Long(ticks).String(source.location).String(source.packages).String(source.main_class);
-      });
+      WriteEvent(out, events::CodeSource{.start = ticks,
+                                         .location = source.location,
+                                         .packages = source.packages,
+                                         .main_class = source.main_class});
       ++written_;
     }
   }

@@ -6,6 +6,7 @@
 #include "agent/jfr/class_names.h"
 #include "common/unicode.h"
 #include "common/virtual_threads.h"
+#include "events/event.h"
 
 namespace spanprof::agent {
 namespace {
@@ -17,11 +18,6 @@ constexpr size_t kEntryOverhead = 96;
 // takes "Native" for Java's native methods, as the JDK does.
 constexpr auto kFrameTypes = std::to_array<std::string_view>(
     {"Interpreted", "JIT compiled", "Inlined", "Native", "C++", "", "C1 compiled"});
-
-// In the order of ThreadState. `jfrconv --cpu` keeps the first, and `--wall` the others.
-constexpr auto kThreadStates = std::to_array<std::string_view>(
-    {"STATE_DEFAULT", "STATE_RUNNABLE", "STATE_SLEEPING", "STATE_BLOCKED", "STATE_WAITING_FOR_CPU",
-     "STATE_STOPPED", "STATE_PAGE_FAULT"});
 
 uint64_t FrameTypeOf(FrameKind kind) {
   switch (kind) {
@@ -79,8 +75,8 @@ void ConstantPools::BeginChunk() {
   for (size_t id = 0; id < kFrameTypes.size(); ++id) {
     if (!kFrameTypes[id].empty()) Define(jfr::kFrameType, id).String(kFrameTypes[id]);
   }
-  for (uint64_t id = 0; const std::string_view name : kThreadStates)
-    Define(jfr::kThreadState, ++id).String(name);
+  for (size_t id = 1; id < events::kThreadStateNames.size(); ++id)
+    Define(jfr::kThreadState, id).String(events::kThreadStateNames[id]);
   // jfrconv takes symbols in the UTF-8 form only. Here other strings precede it, as the JDK needs.
   Define(jfr::kSymbol, empty_symbol_).Utf8String("");
 }

@@ -22,16 +22,6 @@ namespace spanprof::agent {
 // one process can be concatenated.
 using PoolIds = std::array<uint64_t, jfr::kSymbol - jfr::kString + 1>;
 
-enum class ThreadState : uint8_t {
-  kDefault = 1,
-  kRunning,
-  kSleeping,
-  kBlocked,
-  kWaitingForCpu,
-  kStopped,
-  kPageFault
-};
-
 // Gives ids to the values that events refer to, and encodes each value once per chunk.
 //
 // Readers disagree on an id that changes its value, so ids only ever count up. That also makes it

@@ -4,8 +4,14 @@
 #include <limits>
 
 #include "agent/jfr/trace_events.h"
+#include "agent/jfr/write_event.h"
+#include "events/recording.h"
+#include "events/samples.h"
+#include "events/spans.h"
 
 namespace spanprof::agent {
+
+constexpr size_t kRoomPerSpan = kMaxEventSize<events::Span> + kMaxEventSize<events::SampledTag>;
 
 EventEncoder::EventEncoder(const SampleSettings& settings, size_t memory_limit,
                            SymbolSource& symbols, const TagTable& tags, PoolIds& last_ids)
@@ -13,7 +19,7 @@ EventEncoder::EventEncoder(const SampleSettings& settings, size_t memory_limit,
       memory_limit_(memory_limit),
       tags_(tags),
       pools_(symbols, last_ids),
-      sample_events_(settings, pools_, batch_.events) {
+      buffered_(settings, pools_, batch_) {
   ForgetTags();
 }
 
@@ -42,18 +48,9 @@ void EventEncoder::ForgetTags() {
   sampled_tags_.clear();
 }
 
-void EventEncoder::AddSample(const Sample& sample, std::span<const Frame> frames) {
-  sample_events_.Add(sample, frames);
-  if (sample.kind == SampleKind::kCpu) {
-    batch_.samples += sample.weight;
-  } else if (sample.kind != SampleKind::kOpenSpan && sample.kind != SampleKind::kStuckThread) {
-    ++batch_.waits;
-  }
-}
-
 uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t earliest,
                                 uint64_t latest) {
-  char* out = batch_.events.Reserve(records.size() * 2 * ByteBuffer::kMaxSmallEventSize);
+  char* out = batch_.events.Reserve(records.size() * kRoomPerSpan);
   const uint64_t* const tag_ids = tag_ids_.data();
   uint64_t written = 0;
   uint64_t outside = 0;
@@ -79,12 +76,14 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
       if (record.traced) {
         batch_.events.Advance(out);
         WriteTraceEvent(stored, tag, batch_.events);
-        out = batch_.events.Reserve((records.size() - index) * 2 * ByteBuffer::kMaxSmallEventSize);
+        out = batch_.events.Reserve((records.size() - index) * kRoomPerSpan);
         if (stored.trace().role != TraceRole::kActivation || thread == 0) continue;
       }
     }
-    out = ByteBuffer::PutSmallEvent(out, jfr::kSpan, record.start, record.end - record.start,
-                                    thread, tag);
+    out = PutEvent(out, events::Span{.start = record.start,
+                                     .duration = record.end - record.start,
+                                     .thread = {thread},
+                                     .tag = {tag}});
     ++written;
   }
   batch_.events.Advance(out);
@@ -102,25 +101,26 @@ uint64_t EventEncoder::AddSpans(std::span<const SpanRecord> records, uint64_t ea
 
 [[gnu::noinline]] char* EventEncoder::NoteSampledTag(char* out, uint64_t time, uint64_t tag) {
   return sampled_tags_.insert(tag).second
-             ? ByteBuffer::PutSmallEvent(out, jfr::kSampledTag, time, tag)
+             ? PutEvent(out, events::SampledTag{.start = time, .tag = {tag}})
              : out;
 }
 
 void EventEncoder::AddThinning(Thinned source, ThinnedCounts counts, uint64_t ticks) {
-  batch_.events.Event(jfr::kThinning, [&] {
-    batch_.events.Long(ticks).String(kThinnedNames[static_cast<size_t>(source)]);
-    batch_.events.Long(counts.due).Long(counts.taken);
-  });
+  WriteEvent(batch_.events, events::Thinning{.start = ticks,
+                                             .source = kThinnedNames[static_cast<size_t>(source)],
+                                             .due = counts.due,
+                                             .taken = counts.taken});
 }
 
 void EventEncoder::EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuffer& out) const {
   const LossDescription& description = kLossDescriptions[static_cast<size_t>(loss)];
-  out.Event(jfr::kLossEvent, [&] {
-    out.Long(ticks).String(description.kind).Long(count).String(description.explanation);
-  });
+  WriteEvent(out, events::Loss{.start = ticks,
+                               .kind = description.kind,
+                               .count = count,
+                               .explanation = description.explanation});
   if (cpu_time_events_ && (loss == Loss::kSamplesBufferFull || loss == Loss::kSamplesWriteFailed)) {
-    out.SmallEvent(jfr::kCpuTimeSamplesLost, ticks,
-                   std::min<uint64_t>(count, std::numeric_limits<int32_t>::max()), 0);
+    const uint32_t lost = std::min<uint64_t>(count, std::numeric_limits<int32_t>::max());
+    WriteEvent(out, events::CpuTimeSamplesLost{.start = ticks, .count = lost});
   }
 }
 

@@ -7,25 +7,17 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "agent/base/losses.h"
+#include "agent/jfr/buffered_events.h"
 #include "agent/jfr/byte_buffer.h"
 #include "agent/jfr/constant_pools.h"
 #include "agent/jfr/process_info.h"
-#include "agent/jfr/sample_events.h"
-#include "agent/signal/sample_buffers.h"
+#include "agent/signal/event_buffers.h"
 #include "agent/spans/span_buffers.h"
 #include "agent/spans/tag_table.h"
 
 namespace spanprof::agent {
 
-// Events that are ready to be committed together.
-struct EventBatch {
-  ByteBuffer events;
-  uint64_t samples = 0;  // in intervals
-  uint64_t waits = 0;
-  uint64_t spans = 0;
-};
-
-// Turns samples and spans into JFR events and the constants that they refer to.
+// Turns buffered events and spans into JFR events and the constants that they refer to.
 class EventEncoder {
  public:
   EventEncoder(const SampleSettings& settings, size_t memory_limit, SymbolSource& symbols,
@@ -34,13 +26,13 @@ class EventEncoder {
   // Starts over, dropping the batch: what follows relies on nothing that was encoded before.
   void BeginChunk(const ProcessInfo& info, uint64_t ticks);
 
-  void AddSample(const Sample& sample, std::span<const Frame> frames);
+  void Add(const BufferedEvent& event) { buffered_.Add(event); }
   // Leaves out spans that start outside [earliest, latest], and returns their number.
   uint64_t AddSpans(std::span<const SpanRecord> records, uint64_t earliest, uint64_t latest);
   void AddThinning(Thinned source, ThinnedCounts counts, uint64_t ticks);
   // Needs no constants.
   void EncodeLoss(Loss loss, uint64_t count, uint64_t ticks, ByteBuffer& out) const;
-  void AddTruncationCounts(uint64_t ticks) { sample_events_.AddTruncationCounts(ticks); }
+  void AddTruncationCounts(uint64_t ticks) { buffered_.AddTruncationCounts(ticks); }
 
   [[nodiscard]] size_t batch_size() const { return batch_.events.size() + pools_.pending_size(); }
   EventBatch& batch() { return batch_; }
@@ -60,7 +52,7 @@ class EventEncoder {
   const TagTable& tags_;
   ConstantPools pools_;
   EventBatch batch_;
-  SampleEvents sample_events_;
+  BufferedEventEncoder buffered_;
   std::vector<uint64_t> tag_ids_;  // by id in the TagTable
   absl::flat_hash_set<uint64_t> sampled_tags_;
 };

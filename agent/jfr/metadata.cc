@@ -7,14 +7,21 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "agent/jfr/byte_buffer.h"
-#include "agent/jfr/schema.h"
 
 namespace spanprof::agent::jfr {
 namespace {
 
-// The JDK reads a chunk's metadata only if its id differs from the previous chunk's. The JDK's own
-// ids count up from 1, so this one is far from them; raise it whenever the schema changes.
-constexpr uint64_t kMetadataId = 0x5350'0004;
+// The JDK reads a chunk's metadata only if its id differs from the previous chunk's, so the id
+// follows from the schema. The JDK's own count up from 1, and these are far from them.
+uint64_t MetadataIdOf(std::span<const Type> schema) {
+  std::string layout;
+  for (const Type& type : schema) {
+    absl::StrAppend(&layout, type.name, int{type.id});
+    for (const Field& field : type.fields)
+      absl::StrAppend(&layout, field.name, int{field.type}, static_cast<int>(field.encoding));
+  }
+  return 0x5350'0000 + (std::hash<std::string>()(layout) % 0x1000'0000);
+}
 
 struct Element {
   std::string_view name;
@@ -57,11 +64,11 @@ Element Describe(const Type& type, bool annotated) {
 
 class TreeEncoder {
  public:
-  std::string Encode(const Element& root) && {
+  std::string Encode(const Element& root, uint64_t id) && {
     Write(root);
     ByteBuffer event;
     event.Event(kMetadataEvent, [&] {
-      event.Long(0).Long(0).Long(kMetadataId);
+      event.Long(0).Long(0).Long(id);
       event.Long(indices_.size()).Bytes(strings_.view()).Bytes(tree_.view());
     });
     return std::string(event.view());
@@ -90,9 +97,9 @@ class TreeEncoder {
   ByteBuffer tree_;
 };
 
-std::string EncodeMetadata(bool full) {
+std::string EncodeMetadata(std::span<const Type> schema, bool full) {
   Element metadata{"metadata"};
-  for (const Type& type : Schema()) {
+  for (const Type& type : schema) {
     if (full || type.kind == TypeKind::kValue || type.kind == TypeKind::kSimpleValue) {
       metadata.children.push_back(Describe(type, full));
     }
@@ -102,13 +109,13 @@ std::string EncodeMetadata(bool full) {
   localtime_r(&now, &local);
   const Element region{"region",
                        {{"locale", "en_US"}, {"gmtOffset", absl::StrCat(local.tm_gmtoff * 1000)}}};
-  return TreeEncoder().Encode({"root", {}, {std::move(metadata), region}});
+  return TreeEncoder().Encode({"root", {}, {std::move(metadata), region}}, MetadataIdOf(schema));
 }
 
 }  // namespace
 
-std::string FullMetadata() { return EncodeMetadata(true); }
+std::string FullMetadata(std::span<const Type> schema) { return EncodeMetadata(schema, true); }
 
-std::string MinimalMetadata() { return EncodeMetadata(false); }
+std::string MinimalMetadata(std::span<const Type> schema) { return EncodeMetadata(schema, false); }
 
 }  // namespace spanprof::agent::jfr

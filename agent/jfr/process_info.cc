@@ -2,28 +2,45 @@
 
 #include <limits>
 
+#include "agent/jfr/write_event.h"
+#include "events/process.h"
+#include "events/recording.h"
+
 namespace spanprof::agent {
 
 void WriteProcessInfo(const ProcessInfo& info, uint64_t ticks, ByteBuffer& out) {
   constexpr uint64_t kForever = std::numeric_limits<int64_t>::max();
-  out.Event(jfr::kActiveRecording, [&] {
-    out.Long(ticks).Long(1).String("spanprof " SPANPROF_VERSION).String(info.destination);
-    out.Long(kForever).Long(0).Long(info.recording_start_millis).Long(kForever);
-  });
+  WriteEvent(out, events::ActiveRecording{.start = ticks,
+                                          .id = 1,
+                                          .name = "spanprof " SPANPROF_VERSION,
+                                          .destination = info.destination,
+                                          .max_age = kForever,
+                                          .recording_start = info.recording_start_millis,
+                                          .recording_duration = kForever});
   for (const Setting& setting : info.settings) {
-    out.Event(jfr::kActiveSetting, [&] {
-      out.Long(ticks).Long(setting.event).String(setting.name).String(setting.value);
-    });
+    WriteEvent(out, events::ActiveSetting{.start = ticks,
+                                          .event_id = setting.event_id,
+                                          .name = setting.name,
+                                          .value = setting.value});
   }
-  out.Event(jfr::kJvmInformation, [&, &jvm = info.jvm] {
-    out.Long(ticks).String(jvm.name).String(jvm.version).String(jvm.arguments).String(jvm.flags);
-    out.String(jvm.java_arguments).Long(jvm.start_millis).Long(jvm.pid);
-  });
-  out.Event(jfr::kOsInformation, [&] { out.Long(ticks).String(info.machine.os_version); });
-  out.Event(jfr::kCpuInformation, [&, &machine = info.machine] {
-    out.Long(ticks).String(machine.cpu_type).String(machine.cpu_model);
-    out.Int(machine.sockets).Int(machine.cores).Int(machine.hardware_threads);
-  });
+  const JvmInfo& jvm = info.jvm;
+  WriteEvent(out, events::JvmInformation{.start = ticks,
+                                         .name = jvm.name,
+                                         .version = jvm.version,
+                                         .arguments = jvm.arguments,
+                                         .flags = jvm.flags,
+                                         .java_arguments = jvm.java_arguments,
+                                         .jvm_start = jvm.start_millis,
+                                         .pid = static_cast<uint64_t>(jvm.pid)});
+  const MachineInfo& machine = info.machine;
+  WriteEvent(out, events::OsInformation{.start = ticks, .version = machine.os_version});
+  WriteEvent(out, events::CpuInformation{
+                      .start = ticks,
+                      .type = machine.cpu_type,
+                      .description = machine.cpu_model,
+                      .sockets = static_cast<uint32_t>(machine.sockets),
+                      .cores = static_cast<uint32_t>(machine.cores),
+                      .hardware_threads = static_cast<uint32_t>(machine.hardware_threads)});
 }
 
 }  // namespace spanprof::agent

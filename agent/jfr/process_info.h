@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "agent/jfr/byte_buffer.h"
-#include "agent/jfr/schema.h"
 #include "agent/os/machine_info.h"
 
 namespace spanprof::agent {
@@ -21,7 +20,7 @@ struct JvmInfo {
 };
 
 struct Setting {
-  jfr::TypeId event;
+  uint8_t event_id;
   std::string name;
   std::string value;
 };

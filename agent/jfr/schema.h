@@ -1,4 +1,4 @@
-// The types that a recording declares. Readers rely on the field order of the known ones.
+// The types that a recording declares: those of values, and all that events/ registers.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,8 @@
 
 namespace spanprof::agent::jfr {
 
-// Each id fits one byte. 76 stays unused: it is what a chunk's header reads as inside a chunk.
-enum TypeId : uint8_t {
+// Events bring their own ids, from 77 on. 76 is what a chunk's header reads as inside a chunk.
+enum TypeId : uint16_t {
   kMetadataEvent = 0,
   kCheckpointEvent = 1,
 
@@ -43,33 +43,6 @@ enum TypeId : uint8_t {
   kUnsigned,
   kExperimental,
   kContextual,
-
-  kExecutionSample = 100,
-  kCpuTimeSample,
-  kCpuTimeSamplesLost,
-  kSpan,
-  kActiveRecording,
-  kActiveSetting,
-  kJvmInformation,
-  kOsInformation,
-  kCpuInformation,
-  kLossEvent,
-  kSampledTag,
-  kTruncatedStacks,
-  kWallClockSample,
-  kMonitorEnter,
-  kThreadPark,
-  kLockHolder,
-  kGcPause,
-  kActivation,
-  kOperation,
-  kLink,
-  kSamplerDelay,
-  kOpenSpan,
-  kStuckThread,
-  kThinning,
-  kCodeSource,
-  kOperationNote,
 };
 
 struct Annotation {

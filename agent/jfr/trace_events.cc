@@ -1,23 +1,31 @@
 #include "agent/jfr/trace_events.h"
 
 #include "absl/strings/str_cat.h"
-#include "agent/jfr/schema.h"
+#include "agent/jfr/write_event.h"
+#include "events/spans.h"
 
 namespace spanprof::agent {
 
 void WriteTraceEvent(const SpanRecord& record, uint64_t tag, ByteBuffer& out) {
   const TraceInfo& trace = record.trace();
   if (trace.role == TraceRole::kLinkOut || trace.role == TraceRole::kLinkIn) {
-    return out.SmallEvent(jfr::kLink, record.start, uint64_t{record.thread}, trace.id,
-                          trace.role == TraceRole::kLinkOut);
+    return WriteEvent(out, events::Link{.start = record.start,
+                                        .thread = {record.thread},
+                                        .id = trace.id,
+                                        .outbound = trace.role == TraceRole::kLinkOut});
   }
-  const jfr::TypeId partial = record.thread == 0 ? jfr::kOperationNote : jfr::kActivation;
-  out.Event(trace.role == TraceRole::kActivation ? partial : jfr::kOperation, [&] {
-    out.Long(record.start).Long(record.end - record.start).Long(record.thread).Long(tag);
-    out.String(absl::StrCat(absl::Hex(trace.trace_high, absl::kZeroPad16),
-                            absl::Hex(trace.trace_low, absl::kZeroPad16)));
-    out.Long(trace.id).Long(trace.parent);
-  });
+  const std::string trace_id = absl::StrCat(absl::Hex(trace.trace_high, absl::kZeroPad16),
+                                            absl::Hex(trace.trace_low, absl::kZeroPad16));
+  const events::Traced traced{.start = record.start,
+                              .duration = record.end - record.start,
+                              .thread = {record.thread},
+                              .tag = {tag},
+                              .trace_id = trace_id,
+                              .operation_id = trace.id,
+                              .parent_id = trace.parent};
+  if (trace.role == TraceRole::kOperation) return WriteEvent(out, events::Operation{traced});
+  if (record.thread == 0) return WriteEvent(out, events::OperationNote{traced});
+  WriteEvent(out, events::Activation{traced});
 }
 
 }  // namespace spanprof::agent

@@ -21,7 +21,7 @@ std::optional<ObservedWait> FrozenProbe::Observe(JNIEnv* env, const SampledThrea
       return std::nullopt;
   }
   const bool ready = states_.IsVirtualThreadReady(env, thread);
-  return ObservedWait{time, ready ? SampleKind::kWaitingForCpu : SampleKind::kSleeping, *walk,
+  return ObservedWait{time, ready ? ThreadState::kWaitingForCpu : ThreadState::kSleeping, *walk,
                       stack};
 }
 

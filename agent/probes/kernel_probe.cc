@@ -49,20 +49,20 @@ std::optional<ObservedWait> KernelProbe::Observe(const SampledThread& sampled,
   if (may_fault && !fault) task = scheduler_.StateOf(tid);
 
   Walk walk = WalkFrom(sampled, fault);
-  SampleKind kind = SampleKind::kSleeping;
+  ThreadState state = ThreadState::kSleeping;
   if (task.wanted_cpu) {
-    kind = SampleKind::kWaitingForCpu;
+    state = ThreadState::kWaitingForCpu;
     // It was preempted in Java code, where only its registers would tell more.
     if (walk.depth == 1 && room_[0].kind <= FrameKind::kEnd) {
       room_[0] = MarkerFrame(Marker::kWaitingForCpu);
       walk = {.depth = 1};
     }
   } else if (fault) {
-    kind = SampleKind::kPageFault;
+    state = ThreadState::kPageFault;
   } else if (wait.entering != 0) {
-    kind = SampleKind::kBlocked;
+    state = ThreadState::kBlocked;
   } else if (walk.depth != 0 && IsStoppedByJvm(wait, room_[0])) {
-    kind = SampleKind::kStopped;
+    state = ThreadState::kStopped;
   }
 
   if (task.wanted_cpu == sched_getcpu()) {
@@ -74,7 +74,7 @@ std::optional<ObservedWait> KernelProbe::Observe(const SampledThread& sampled,
   if (kernel_.CpuTimeOf(tid) != cpu_time || access_.On(*sampled.record).running.key != running.key)
     return std::nullopt;
   if (!exact && scheduler_.StateOf(tid).wanted_cpu) return std::nullopt;
-  return ObservedWait{time, kind, walk, std::span(room_).first(walk.depth)};
+  return ObservedWait{time, state, walk, std::span(room_).first(walk.depth)};
 }
 
 Walk KernelProbe::WalkFrom(const SampledThread& sampled, const std::optional<FaultSite>& fault) {

@@ -79,15 +79,12 @@ bool OpenSpanReports::ForgetIfEnded(int64_t java_id, VirtualThreadState& state) 
   return ended;
 }
 
-Sample OpenSpanReports::Describe(const Reported& span, bool ended) const {
-  return {.time = span.start,
-          .thread = span.thread,
-          .weight = 1,
-          .walk = {},
-          .extent = std::max(channels_.clock.Now(), span.start) - span.start,
-          .kind = SampleKind::kOpenSpan,
-          .ended = ended,
-          .handed_off = span.nest->hands_off()};
+events::OpenSpan OpenSpanReports::Describe(const Reported& span, bool ended) const {
+  return {.start = span.start,
+          .duration = std::max(channels_.clock.Now(), span.start) - span.start,
+          .thread = {span.thread},
+          .handed_off = span.nest->hands_off(),
+          .ended = ended};
 }
 
 }  // namespace spanprof::agent

@@ -12,7 +12,7 @@
 #include "agent/hotspot/jvm_facts.h"
 #include "agent/hotspot/thread_states.h"
 #include "agent/os/duty_cycle.h"
-#include "agent/signal/sample_buffers.h"
+#include "events/spans.h"
 
 namespace spanprof::agent {
 
@@ -21,7 +21,7 @@ namespace spanprof::agent {
 class OpenSpanReports final : public EventSource {
  public:
   // Not the buffers, which may have no room for all at once.
-  using Sink = std::function<void(const Sample&)>;
+  using Sink = std::function<void(const events::OpenSpan&)>;
 
   OpenSpanReports(const JvmFacts& jvm, Channels& channels, JNIEnv* env, Sink sink)
       : jvm_(jvm), channels_(channels), env_(env), sink_(std::move(sink)) {}
@@ -41,7 +41,7 @@ class OpenSpanReports final : public EventSource {
   void Scan(uint64_t latest_start);
   void WithdrawEnded();
   bool ForgetIfEnded(int64_t java_id, VirtualThreadState& state);
-  [[nodiscard]] Sample Describe(const Reported& span, bool ended) const;
+  [[nodiscard]] events::OpenSpan Describe(const Reported& span, bool ended) const;
 
   const JvmFacts& jvm_;
   Channels& channels_;

@@ -9,7 +9,7 @@
 namespace spanprof::agent {
 
 EventSources::EventSources(const Options& options, int signal, Connection& connection, JNIEnv* env,
-                           StackCapture& stacks, SampleBuffers& buffers, Writer& writer,
+                           StackCapture& stacks, EventBuffers& buffers, Writer& writer,
                            const Log& log)
     : connection_(connection),
       env_(env),
@@ -36,8 +36,9 @@ EventSources::EventSources(const Options& options, int signal, Connection& conne
                                            stacks.own_walker(), target_, options.max_depth),
         connection.kernel, connection.wait_events, wait_log_, options);
   }
-  Start<OpenSpanReports>(connection.jvm, channels, env,
-                         [&writer](const Sample& span) { writer.AddSample(span); });
+  Start<OpenSpanReports>(connection.jvm, channels, env, [&writer](const events::OpenSpan& span) {
+    writer.Add(BufferedEvent::Of(span));
+  });
   connection.api_classes.SetGate(env,
                                  options.wall || options.lock ? Gate::kWatching : Gate::kRecording);
 }

@@ -20,7 +20,7 @@ namespace spanprof::agent {
 class EventSources {
  public:
   EventSources(const Options& options, int signal, Connection& connection, JNIEnv* env,
-               StackCapture& stacks, SampleBuffers& buffers, Writer& writer, const Log& log);
+               StackCapture& stacks, EventBuffers& buffers, Writer& writer, const Log& log);
   EventSources(const EventSources&) = delete;
   EventSources& operator=(const EventSources&) = delete;
   ~EventSources();

@@ -123,18 +123,18 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
   channels.losses.Reset();
   channels.spans.SetBacklogLimit(options_.memory_limit / 2);
 
-  SampleBuffers samples(LaneCount(), options_.memory_limit / 8, options_.max_depth,
-                        channels.writer_wakeup);
+  EventBuffers buffers(LaneCount(), options_.memory_limit / 8, options_.max_depth,
+                       channels.writer_wakeup);
   StackCapture stacks(options_, connection_.jvm, connection_.native_libraries,
                       channels.threads.directory(), connection_.java_threads, env, log_);
   DiskWatch disk(options_.file, log_, disk_stalled_);
-  Writer writer(options_, channels, samples, stacks, connection_.jvm.info, disk, log_);
+  Writer writer(options_, channels, buffers, stacks, connection_.jvm.info, disk, log_);
   RETURN_IF_ERROR(writer.OpenFirstFile());
 
   const absl::Cleanup release = [&] { channels.threads.directory().SetRecording(false); };
   channels.threads.directory().SetRecording(true);
   {
-    EventSources sources(options_, *signal, connection_, env, stacks, samples, writer, log_);
+    EventSources sources(options_, *signal, connection_, env, stacks, buffers, writer, log_);
     Poll(writer);
     Answer(Request::kStart, Snapshot{});
     WriteUntilStopped(writer, stacks, sources);

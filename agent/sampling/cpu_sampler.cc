@@ -69,12 +69,10 @@ CpuSampler::CpuSampler(const SampleTarget& target, ThreadRegistry& threads, int 
 }
 
 void CpuSampler::AddOverdue(ThreadKey thread, uint64_t weight) const {
-  const bool appended = target_.buffers.Append([&](std::span<Frame> frames) {
+  const CpuSample sample{.time = target_.clock.Now(), .thread = thread};
+  const bool appended = target_.buffers.Append(sample, weight, [](std::span<Frame> frames) {
     frames[0] = MarkerFrame(Marker::kAfterLastSignal);
-    return Sample{.time = target_.clock.Now(),
-                  .thread = thread,
-                  .weight = weight,
-                  .walk = {.depth = 1, .failed = true}};
+    return Walk{.depth = 1, .failed = true};
   });
   if (!appended) target_.losses.Add(Loss::kSamplesBufferFull, weight);
 }

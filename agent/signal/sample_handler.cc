@@ -16,23 +16,22 @@ void TakeSample(const SampleTarget& target, const siginfo_t& info, ucontext_t& c
       target.threads.FromAddress(reinterpret_cast<uintptr_t>(info.si_value.sival_ptr));
   if (thread == nullptr) return;
   const RunningThread running = target.running.Find(*thread);
-  Sample sample{
-      .time = target.clock.Now(),
-      .thread = running.key,
-      .weight = std::max<uint64_t>(uint64_t{1} + info.si_overrun, thread->first_weight.exchange(0)),
-      .walk = {},
-      .watched = target.open_spans.IsWatched(*thread, running.java_id)};
-  thread->total_weight += sample.weight;
-  const bool appended = target.buffers.Append([&](std::span<Frame> frames) {
-    sample.walk = target.walker.WalkStack({running.java_thread, IsVirtualThread(running.key)},
-                                          context, frames);
-    return sample;
+  const uint64_t time = target.clock.Now();
+  const uint64_t weight =
+      std::max<uint64_t>(uint64_t{1} + info.si_overrun, thread->first_weight.exchange(0));
+  const CpuSample sample{.time = time,
+                         .thread = running.key,
+                         .is_watched = target.open_spans.IsWatched(*thread, running.java_id)};
+  thread->total_weight += weight;
+  const bool appended = target.buffers.Append(sample, weight, [&](std::span<Frame> frames) {
+    return target.walker.WalkStack({running.java_thread, IsVirtualThread(running.key)}, context,
+                                   frames);
   });
   if (!appended) {
-    target.losses.Add(Loss::kSamplesBufferFull, sample.weight);
+    target.losses.Add(Loss::kSamplesBufferFull, weight);
   } else if (running.java_thread != 0) {
     target.history.Note(running.java_id, sample.thread, sample.time);
-    target.history.CountCpuIntervals(sample.weight);
+    target.history.CountCpuIntervals(weight);
   }
 }
 

@@ -5,9 +5,9 @@
 
 #include "agent/base/losses.h"
 #include "agent/os/clock.h"
+#include "agent/signal/event_buffers.h"
 #include "agent/signal/open_spans.h"
 #include "agent/signal/running_thread.h"
-#include "agent/signal/sample_buffers.h"
 #include "agent/signal/sample_history.h"
 #include "agent/signal/stack_walker.h"
 #include "agent/signal/thread_table.h"
@@ -20,7 +20,7 @@ struct SampleTarget {
   const ThreadTable& threads;
   const RunningThreadFinder& running;
   const StackWalker& walker;
-  SampleBuffers& buffers;
+  EventBuffers& buffers;
   SampleHistory& history;
   Losses& losses;
   const OpenSpans& open_spans;

@@ -5,6 +5,8 @@
 
 #include "absl/hash/hash.h"
 #include "common/status_macros.h"
+#include "events/samples.h"
+#include "events/waits.h"
 
 namespace spanprof::agent {
 
@@ -72,12 +74,7 @@ void WaitEvents::OnPauseEnd() {
   const uint64_t start = pause_start_.exchange(0);
   if (start < started_) return;
   log_.With([&](const WaitLog& log) {
-    log.Add({.time = start,
-             .thread = 0,
-             .weight = 1,
-             .walk = {},
-             .extent = channels_.clock.Now() - start,
-             .kind = SampleKind::kGcPause});
+    log.Add(events::GcPause{.start = start, .duration = channels_.clock.Now() - start});
   });
 }
 
@@ -112,14 +109,14 @@ void WaitEvents::OnMonitorEntered(JNIEnv* env, jthread thread, jobject monitor) 
   }
   const uint64_t end = channels_.clock.Now();
   if (IsLongLockWait(start, end))
-    AddLockWait(env, thread, monitor, SampleKind::kMonitorEnter, start, end);
+    AddLockWait<events::MonitorEnter>(env, thread, monitor, start, end);
 }
 
 void WaitEvents::OnParkEnd(JNIEnv* env, uint64_t start) {
   const uint64_t end = channels_.clock.Now();
   jthread thread = IsLongLockWait(start, end) ? jvm_.CurrentThread(env) : nullptr;
   if (jobject lock = thread == nullptr ? nullptr : jvm_.AwaitedLock(env, thread))
-    AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
+    AddLockWait<events::ThreadPark>(env, thread, lock, start, end);
 }
 
 void WaitEvents::OnVirtualThreadEnd(JNIEnv* env, jthread thread) {
@@ -157,7 +154,8 @@ void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
   if (state == nullptr) return;
   VirtualThreadWait& wait = channels_.open_spans.virtuals().WaitOf(*state);
   const uint64_t start = wait.unmounted_since.exchange(0);
-  const SampleKind kind = wait.contending_since != 0 ? SampleKind::kBlocked : SampleKind::kSleeping;
+  const ThreadState waited_as =
+      wait.contending_since != 0 ? ThreadState::kBlocked : ThreadState::kSleeping;
   const bool was_polled = polls_ && !state->spans.empty();
   channels_.open_spans.ReleaseIfIdle(*state, java_id);
   if (start < mount_events_since_) return;
@@ -165,14 +163,14 @@ void WaitEvents::OnMount(JNIEnv* env, jthread thread) {
   const uint64_t end = channels_.clock.Now();
   if (jobject lock = IsLongLockWait(start, end) ? jvm_.AwaitedLock(env, thread) : nullptr) {
     reported_lock_wait_ = true;
-    AddLockWait(env, thread, lock, SampleKind::kPark, start, end);
+    AddLockWait<events::ThreadPark>(env, thread, lock, start, end);
   }
-  if (!was_polled) AddUnmountedWait(thread, java_id, kind, start, end);
+  if (!was_polled) AddUnmountedWait(thread, java_id, waited_as, start, end);
 }
 
 // As the ticks that a sampler would have made meanwhile, at a random phase.
-void WaitEvents::AddUnmountedWait(jthread thread, int64_t java_id, SampleKind kind, uint64_t start,
-                                  uint64_t end) {
+void WaitEvents::AddUnmountedWait(jthread thread, int64_t java_id, ThreadState state,
+                                  uint64_t start, uint64_t end) {
   const uint64_t interval = wall_interval_;
   const ThreadRecord* carrier = channels_.threads.Current();
   if (interval == kOff || carrier == nullptr) return;
@@ -184,13 +182,13 @@ void WaitEvents::AddUnmountedWait(jthread thread, int64_t java_id, SampleKind ki
   channels_.losses.CountThinned(Thinned::kWall, weight);
   log_.With([&](const WaitLog& log) {
     channels_.history.Note(java_id, VirtualThreadKey(java_id), first);
+    const uint32_t samples = std::min<uint64_t>((1 + further) * weight, INT32_MAX);
     log.AddWithOwnStack(*carrier, thread,
-                        {.time = first,
-                         .thread = VirtualThreadKey(java_id),
-                         .weight = (1 + further) * weight,
-                         .walk = {},
-                         .extent = further * interval,
-                         .kind = kind});
+                        events::WallClockSample{.start = first,
+                                                .thread = {VirtualThreadKey(java_id)},
+                                                .state = state,
+                                                .samples = samples,
+                                                .time_span = further * interval});
   });
   budget_.Charge(channels_.clock.Now() - end, (1 + further) * interval);
 }
@@ -199,8 +197,9 @@ bool WaitEvents::IsLongLockWait(uint64_t start, uint64_t end) const {
   return start >= started_ && end >= start && end - start >= lock_threshold_;
 }
 
-void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKind kind,
-                             uint64_t start, uint64_t end) {
+template <typename Event>
+void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, uint64_t start,
+                             uint64_t end) {
   const ThreadRecord* record = channels_.threads.Current();
   const uint64_t weight = budget_.Admit(end, end - start);
   if (record == nullptr || weight == 0) return;
@@ -209,13 +208,8 @@ void WaitEvents::AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKi
   const ThreadKey key = record->KeyFor(jvm_.IdOf(env, thread));
   log_.With([&](const WaitLog& log) {
     log.AddWithOwnStack(*record, thread,
-                        {.time = start,
-                         .thread = key,
-                         .weight = weight,
-                         .walk = {},
-                         .extent = end - start,
-                         .kind = kind},
-                        lock_class.empty() ? "[unknown_class]" : std::string_view(lock_class));
+                        Event{.start = start, .duration = end - start, .thread = {key}}, weight,
+                        lock_class);
   });
   budget_.Charge(channels_.clock.Now() - end, end - start);
 }

@@ -69,11 +69,11 @@ class WaitEvents {
   static constexpr uint64_t kOff = UINT64_MAX;
 
   bool SwitchMountEvents(bool on);
-  void AddUnmountedWait(jthread thread, int64_t java_id, SampleKind kind, uint64_t start,
+  void AddUnmountedWait(jthread thread, int64_t java_id, ThreadState state, uint64_t start,
                         uint64_t end);
   [[nodiscard]] bool IsLongLockWait(uint64_t start, uint64_t end) const;
-  void AddLockWait(JNIEnv* env, jthread thread, jobject lock, SampleKind kind, uint64_t start,
-                   uint64_t end);
+  template <typename Event>
+  void AddLockWait(JNIEnv* env, jthread thread, jobject lock, uint64_t start, uint64_t end);
 
   Channels& channels_;
   JvmHooks& jvm_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "events/waits.h"
+
 namespace spanprof::agent {
 namespace {
 
@@ -146,14 +148,12 @@ bool StuckThreads::Report(const SampledThread& sampled, Entry& entry) {
 
 bool StuckThreads::Add(const SampledThread& sampled, Entry& entry, const ObservedWait& seen,
                        const std::optional<AwaitedLock>& lock) {
-  const Sample sample{.time = entry.since,
-                      .thread = entry.thread,
-                      .weight = 1,
-                      .walk = seen.walk,
-                      .extent = seen.time - entry.since,
-                      .kind = SampleKind::kStuckThread,
-                      .state = lock && lock->is_monitor ? SampleKind::kBlocked : seen.kind};
-  if (!log_.TryAdd(sample, seen.stack)) return false;
+  const events::StuckThread report{
+      .start = entry.since,
+      .duration = seen.time - entry.since,
+      .thread = {entry.thread},
+      .state = lock && lock->is_monitor ? ThreadState::kBlocked : seen.state};
+  if (!log_.TryAdd(report, seen.walk, seen.stack)) return false;
   entry.reported_in = generation_;
   if (lock && lock->holder) sampler_.ObserveHolder(sampled, *lock->holder, seen.time);
   return true;
@@ -161,13 +161,11 @@ bool StuckThreads::Add(const SampledThread& sampled, Entry& entry, const Observe
 
 void StuckThreads::Withdraw(const Entry& entry) const {
   if (entry.reported_in == 0) return;
-  log_.Add({.time = entry.since,
-            .thread = entry.thread,
-            .weight = 1,
-            .walk = {},
-            .extent = target_.clock.Now() - entry.since,
-            .kind = SampleKind::kStuckThread,
-            .ended = true});
+  log_.Add(events::StuckThread{.start = entry.since,
+                               .duration = target_.clock.Now() - entry.since,
+                               .thread = {entry.thread},
+                               .state = ThreadState::kSleeping,
+                               .ended = true});
 }
 
 bool StuckThreads::IsInSpan(const SampledThread& sampled) const {

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "agent/signal/buffered_event.h"
 #include "agent/signal/running_thread.h"
-#include "agent/signal/sample_buffers.h"
 
 namespace spanprof::agent {
 
@@ -23,7 +23,7 @@ struct SampledThread {
 
 struct ObservedWait {
   uint64_t time;
-  SampleKind kind;
+  ThreadState state;
   Walk walk;
   std::span<const Frame> stack;  // valid until the next one
 };

@@ -8,29 +8,27 @@ namespace spanprof::agent {
 void WaitBatches::Begin(WaitBatch& batch, const SampledThread& sampled, const ObservedWait& seen,
                         uint64_t proof) const {
   Write(batch);
-  batch.sample = {.time = seen.time,
-                  .thread = sampled.running.key,
-                  .weight = 0,
-                  .walk = seen.walk,
-                  .kind = seen.kind};
+  batch.sample = {.start = seen.time, .thread = {sampled.running.key}, .state = seen.state};
+  batch.walk = seen.walk;
   batch.frames.assign(seen.stack.begin(), seen.stack.end());
   batch.proof = proof;
   batch.record = sampled.record;
 }
 
 void WaitBatches::Extend(WaitBatch& batch, uint64_t time, uint64_t weight) {
-  if (batch.sample.weight == 0) batch.sample.time = time;
-  batch.sample.extent = time - batch.sample.time;
-  batch.sample.weight += weight;
+  if (batch.sample.samples == 0) batch.sample.start = time;
+  batch.sample.time_span = time - batch.sample.start;
+  batch.sample.samples = std::min<uint64_t>(batch.sample.samples + weight, INT32_MAX);
 }
 
 void WaitBatches::Write(WaitBatch& batch) const {
-  if (batch.sample.weight != 0) log_.Add(batch.sample, batch.frames);
+  if (batch.sample.samples != 0) log_.Add(batch.sample, batch.walk, batch.frames);
   batch.Empty();
 }
 
 bool WaitBatches::TryWrite(WaitBatch& batch) const {
-  if (batch.sample.weight != 0 && !log_.TryAdd(batch.sample, batch.frames)) return false;
+  if (batch.sample.samples != 0 && !log_.TryAdd(batch.sample, batch.walk, batch.frames))
+    return false;
   batch.Empty();
   return true;
 }
@@ -60,7 +58,7 @@ void WaitBatches::Tend(uint64_t tick) {
     if (renewed || gone || tick > batch.last_tick + (uint64_t{4} * batch.stride)) {
       Write(batch);
       batches_.erase(entry);
-    } else if (now > batch.sample.time + longest && batch.sample.weight != 0) {
+    } else if (now > batch.sample.start + longest && batch.sample.samples != 0) {
       TryWrite(batch);
     }
   }

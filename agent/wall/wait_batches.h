@@ -7,14 +7,16 @@
 #include "absl/container/node_hash_map.h"
 #include "agent/waits/wait_log.h"
 #include "agent/wall/thread_inspector.h"
+#include "events/samples.h"
 
 namespace spanprof::agent {
 
 // The samples in a row at which a thread was found in the same wait. They become one event.
 struct WaitBatch {
-  void Empty() { sample.weight = sample.extent = holder = 0; }
+  void Empty() { sample.samples = sample.time_span = holder = 0; }
 
-  Sample sample{};
+  events::WallClockSample sample;
+  Walk walk;
   std::vector<Frame> frames;  // empty unless `proof` vouches for them
   // While this stands, no span of the thread has begun or ended: its CPU clock or, if it is
   // unmounted, its last boundary.

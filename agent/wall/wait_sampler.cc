@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "events/waits.h"
+
 namespace spanprof::agent {
 
 WaitSampler::WaitSampler(ThreadInspector& jvm, Kernel& kernel, WaitEvents& events,
@@ -75,12 +77,8 @@ void WaitSampler::FollowHolders(SampledThread waiter, Observation observation, b
     // It was sure to be visited in this round, so that observation stands for no others.
     batch.stride = 1;
     if (!is_sampled || std::exchange(batches_.Of(observation.thread).holder, key) != key) {
-      log_.Add({.time = observation.time,
-                .thread = observation.thread,
-                .weight = 1,
-                .walk = {},
-                .extent = key,
-                .kind = SampleKind::kLockHolder});
+      log_.Add(events::LockHolder{
+          .start = observation.time, .thread = {observation.thread}, .holder = {key}});
     }
     if (!next) return;
     observations_.push_back(*next);
@@ -132,14 +130,14 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitKernelThread(const Sam
       observation.time = seen->time;
     }
   }
-  SampleKind& kind = batch.sample.kind;
-  if (kind != SampleKind::kSleeping && kind != SampleKind::kBlocked) return observation;
+  ThreadState& state = batch.sample.state;
+  if (state != ThreadState::kSleeping && state != ThreadState::kBlocked) return observation;
   observation.lock = jvm_.AwaitedBy(sampled);
   if (observation.lock && kernel_.CpuTimeOf(sampled.record->tid) != cpu_time)
     observation.lock.reset();
-  if (observation.lock && observation.lock->is_monitor && kind == SampleKind::kSleeping) {
+  if (observation.lock && observation.lock->is_monitor && state == ThreadState::kSleeping) {
     batches_.Write(batch);
-    kind = SampleKind::kBlocked;
+    state = ThreadState::kBlocked;
   }
   return observation;
 }
@@ -164,11 +162,11 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitUnmounted(const Sample
       .thread = running.key,
       .time = seen->time,
       .seen_before = false,
-      .lock = seen->kind == SampleKind::kWaitingForCpu ? std::nullopt : jvm_.AwaitedBy(sampled)};
+      .lock = seen->state == ThreadState::kWaitingForCpu ? std::nullopt : jvm_.AwaitedBy(sampled)};
   if (can_call && observation.lock && observation.lock->is_monitor)
-    seen->kind = SampleKind::kBlocked;
-  observation.seen_before =
-      same_span && batch.sample.kind == seen->kind && std::ranges::equal(batch.frames, seen->stack);
+    seen->state = ThreadState::kBlocked;
+  observation.seen_before = same_span && batch.sample.state == seen->state &&
+                            std::ranges::equal(batch.frames, seen->stack);
   if (!observation.seen_before) {
     batches_.Begin(batch, sampled, *seen, boundary);
     // Before the last check, so that the thread cannot end its span without seeing this.
@@ -186,10 +184,10 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitUnmounted(const Sample
 std::optional<ObservedWait> WaitSampler::InferAtSafepoint(const WaitBatch& batch, bool same_span) {
   if (!jvm_.may_read_unmounted() || !jvm_.IsAtSafepoint().value_or(false)) return std::nullopt;
   const uint64_t now = target_.clock.Now();
-  if (same_span) return ObservedWait{now, batch.sample.kind, batch.sample.walk, batch.frames};
+  if (same_span) return ObservedWait{now, batch.sample.state, batch.walk, batch.frames};
   const bool collects = events_.IsInPause();
   marker_ = MarkerFrame(collects ? Marker::kGcActive : Marker::kAtSafepoint);
-  return ObservedWait{now, SampleKind::kSleeping, {.depth = 1, .failed = true}, {&marker_, 1}};
+  return ObservedWait{now, ThreadState::kSleeping, {.depth = 1, .failed = true}, {&marker_, 1}};
 }
 
 }  // namespace spanprof::agent

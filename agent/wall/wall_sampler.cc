@@ -8,6 +8,7 @@
 
 #include "agent/base/contain.h"
 #include "agent/wall/wall_scheduler.h"
+#include "events/waits.h"
 
 namespace spanprof::agent {
 
@@ -90,12 +91,7 @@ void WallSampler::Flush(WallScheduler& ticks) {
 void WallSampler::NoteDelay(std::chrono::nanoseconds delay) const {
   const Clock& clock = log_.target().clock;
   const uint64_t ticks = clock.ToTicks(delay);
-  log_.Add({.time = clock.Now() - ticks,
-            .thread = 0,
-            .weight = 1,
-            .walk = {},
-            .extent = ticks,
-            .kind = SampleKind::kSamplerDelay});
+  log_.Add(events::SamplerDelay{.start = clock.Now() - ticks, .duration = ticks});
 }
 
 }  // namespace spanprof::agent

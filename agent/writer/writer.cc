@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "agent/options/file_pattern.h"
 #include "common/status_macros.h"
+#include "events/all.h"
 
 namespace spanprof::agent {
 namespace {
@@ -16,32 +17,32 @@ constexpr uint64_t kBatchSize = 256 << 10;
 constexpr uint64_t kMaxEventsAtOnce = 10'000;
 
 std::vector<Setting> DescribeSettings(const Options& options, const Clock& clock) {
+  constexpr uint8_t kRecording = events::ActiveRecording::kType.id;
   std::vector<Setting> settings = {
-      {jfr::kActiveRecording, "version", SPANPROF_VERSION},
-      {jfr::kActiveRecording, "event",
+      {kRecording, "version", SPANPROF_VERSION},
+      {kRecording, "event",
        options.cpu    ? "cpu"
        : options.wall ? "wall"
                       : "lock"},
-      {jfr::kActiveRecording, "clock",
-       clock.source() == ClockSource::kCounter ? "tsc" : "monotonic"},
-      {jfr::kActiveRecording, "jstackdepth", absl::StrCat(options.max_depth)},
-      {jfr::kSpan, "enabled", "true"},
-      {jfr::kGcPause, "enabled", "true"},
+      {kRecording, "clock", clock.source() == ClockSource::kCounter ? "tsc" : "monotonic"},
+      {kRecording, "jstackdepth", absl::StrCat(options.max_depth)},
+      {events::Span::kType.id, "enabled", "true"},
+      {events::GcPause::kType.id, "enabled", "true"},
   };
   // In the spellings of async-profiler and of the JDK.
-  const auto add = [&](jfr::TypeId event, const char* peer_name, const char* jdk_name,
+  const auto add = [&](uint8_t event, const char* peer_name, const char* jdk_name,
                        std::chrono::nanoseconds time) {
     settings.push_back({event, "enabled", "true"});
     settings.push_back({event, peer_name, absl::StrCat(time.count())});
     settings.push_back({event, jdk_name, absl::StrCat(time.count(), " ns")});
   };
   if (options.cpu && options.cpu_time_events)
-    add(jfr::kCpuTimeSample, "interval", "throttle", options.interval);
+    add(events::CpuTimeSample::kType.id, "interval", "throttle", options.interval);
   if (options.cpu && !options.cpu_time_events)
-    add(jfr::kExecutionSample, "interval", "period", options.interval);
-  if (options.wall) add(jfr::kWallClockSample, "wall", "period", *options.wall);
+    add(events::ExecutionSample::kType.id, "interval", "period", options.interval);
+  if (options.wall) add(events::WallClockSample::kType.id, "wall", "period", *options.wall);
   if (options.lock) {
-    for (const jfr::TypeId event : {jfr::kMonitorEnter, jfr::kThreadPark})
+    for (const uint8_t event : {events::MonitorEnter::kType.id, events::ThreadPark::kType.id})
       add(event, "lock", "threshold", *options.lock);
   }
   return settings;
@@ -57,11 +58,11 @@ SampleSettings SampleSettingsOf(const Options& options, const Clock& clock) {
 
 }  // namespace
 
-Writer::Writer(const Options& options, Channels& channels, SampleBuffers& samples,
+Writer::Writer(const Options& options, Channels& channels, EventBuffers& buffers,
                SymbolSource& symbols, const JvmInfo& jvm, DiskWatch& disk, const Log& log)
     : options_(options),
       channels_(channels),
-      samples_(samples),
+      buffers_(buffers),
       disk_(disk),
       log_(log),
       info_{.machine = ReadMachineInfo(),
@@ -129,7 +130,7 @@ absl::Status Writer::Report(absl::Status status) {
 }
 
 void Writer::Drain() {
-  DrainSamples();
+  DrainEvents();
   channels_.spans.DrainFullBlocks([this](auto records) { AddSpans(records); });
 }
 
@@ -139,7 +140,7 @@ void Writer::Flush() {
     OpenFile(file_number_).IgnoreError();
   }
   channels_.spans.DrainAll([this](auto records) { AddSpans(records); });
-  DrainSamples();
+  DrainEvents();
   for (const Thinned source : {Thinned::kWall, Thinned::kLock}) {
     if (const std::optional<ThinnedCounts> counts = channels_.losses.TakeThinned(source))
       encoder_.AddThinning(source, *counts, channels_.clock.Now());
@@ -150,19 +151,15 @@ void Writer::Flush() {
   channels_.threads.directory().Expire();
 }
 
-void Writer::DrainSamples() {
-  samples_.Drain(
-      [this](const Sample& sample, std::span<const Frame> frames) { AddSample(sample, frames); });
+void Writer::DrainEvents() {
+  buffers_.Drain([this](const BufferedEvent& event) { Add(event); });
 }
 
-void Writer::AddSample(const Sample& sample, std::span<const Frame> frames) {
-  using enum SampleKind;
-  // These can stand for any number of events, which must not all go into one batch.
-  const bool repeats = sample.kind == kCpu || sample.kind == kMonitorEnter || sample.kind == kPark;
-  Sample part = sample;
-  for (uint64_t left = sample.weight; left > 0; left -= part.weight) {
-    part.weight = repeats ? std::min(left, kMaxEventsAtOnce) : left;
-    encoder_.AddSample(part, frames);
+void Writer::Add(BufferedEvent event) {
+  // It can stand for any number of events, which must not all go into one batch.
+  for (uint64_t left = event.weight; left > 0; left -= event.weight) {
+    event.weight = std::min(left, kMaxEventsAtOnce);
+    encoder_.Add(event);
     CommitIfLarge();
   }
 }

@@ -39,7 +39,7 @@ struct Snapshot {
 // after somebody has deleted it, each flush tries to create one.
 class Writer {
  public:
-  Writer(const Options& options, Channels& channels, SampleBuffers& samples, SymbolSource& symbols,
+  Writer(const Options& options, Channels& channels, EventBuffers& buffers, SymbolSource& symbols,
          const JvmInfo& jvm, DiskWatch& disk, const Log& log);
 
   // Fails only if waiting would not help.
@@ -47,12 +47,12 @@ class Writer {
   // Opens the pattern's next file and closes the one before, which stays in use after an error.
   void OpenNextFile();
 
-  // Takes samples and full blocks of spans; writes when there is enough.
+  // Takes events and full blocks of spans; writes when there is enough.
   void Drain();
   // Takes and writes everything.
   void Flush();
-  // For one that does not come through the buffers.
-  void AddSample(const Sample& sample, std::span<const Frame> frames = {});
+  // Also for one that does not come through the buffers.
+  void Add(BufferedEvent event);
 
   // Flush first.
   absl::StatusOr<Snapshot> FinishChunk();
@@ -66,7 +66,7 @@ class Writer {
   template <typename Function>
   absl::Status WithFile(const Function& use);
   absl::Status Report(absl::Status status);
-  void DrainSamples();
+  void DrainEvents();
   void AddSpans(std::span<const SpanRecord> records);
   void CollectLosses();
   void EncodeLosses(ByteBuffer& out) const;
@@ -78,7 +78,7 @@ class Writer {
 
   const Options& options_;
   Channels& channels_;
-  SampleBuffers& samples_;
+  EventBuffers& buffers_;
   DiskWatch& disk_;
   const Log& log_;
   ProcessInfo info_;

@@ -2,8 +2,9 @@
 #include <thread>
 #include <vector>
 
-#include "agent/signal/sample_buffers.h"
+#include "agent/signal/event_buffers.h"
 #include "agent/spans/span_recorder.h"
+#include "events/process.h"
 #include "tests/unit/catch.h"
 
 namespace spanprof::agent {
@@ -96,19 +97,17 @@ TEST_CASE("samples of any depth arrive whole from racing producers") {
   constexpr uint32_t kMaxDepth = 50;
   constexpr uint64_t kSamples = 5000;
   Wakeup wakeup;
-  SampleBuffers buffers(3, 16 << 10, kMaxDepth, wakeup);
+  EventBuffers buffers(3, 16 << 10, kMaxDepth, wakeup);
   std::atomic<uint64_t> refused = 0;
   uint64_t arrived = 0;
   uint64_t wrong = 0;
   Race(
       [&](int index) {
         for (uint64_t time = 0; time < kSamples; ++time) {
-          const bool appended = buffers.Append([&](std::span<Frame> frames) {
+          const CpuSample sample{.time = time, .thread = static_cast<ThreadKey>(index)};
+          const bool appended = buffers.Append(sample, 1, [&](std::span<Frame> frames) {
             std::ranges::fill(frames, Frame{.id = time, .bci = index, .kind = FrameKind::kMarker});
-            return Sample{time,
-                          static_cast<ThreadKey>(index),
-                          1,
-                          {.depth = static_cast<uint32_t>(1 + (time % kMaxDepth))}};
+            return Walk{.depth = static_cast<uint32_t>(1 + (time % kMaxDepth))};
           });
           if (!appended) {
             ++refused;
@@ -117,7 +116,9 @@ TEST_CASE("samples of any depth arrive whole from racing producers") {
         }
       },
       [&] {
-        buffers.Drain([&](const Sample& sample, std::span<const Frame> frames) {
+        buffers.Drain([&](const BufferedEvent& event) {
+          const auto sample = event.As<CpuSample>();
+          const std::span<const Frame> frames = event.frames;
           ++arrived;
           if (frames.size() != 1 + (sample.time % kMaxDepth)) ++wrong;
           wrong += std::ranges::count_if(frames, [&](const Frame& frame) {
@@ -129,6 +130,27 @@ TEST_CASE("samples of any depth arrive whole from racing producers") {
   CHECK(wrong == 0);
   CHECK(arrived > 0);
   CHECK(arrived + refused == kProducers * kSamples);
+}
+
+TEST_CASE("an event's text is copied into the buffers, and cut between characters") {
+  Wakeup wakeup;
+  EventBuffers buffers(1, 1 << 16, 8, wakeup);
+  const std::string head(EventBuffers::kMaxTextSize - 4, 'a');
+  {
+    std::string location = "\u00e9";
+    const std::string packages = head + "\u20ac";
+    REQUIRE(buffers.Append(
+        events::CodeSource{.location = location, .packages = packages, .main_class = "xyz"}));
+    location = "no";
+  }
+  std::vector<std::string> texts;
+  buffers.Drain([&](const BufferedEvent& event) {
+    const auto source = event.As<events::CodeSource>();
+    for (const std::string_view text : {source.location, source.packages, source.main_class})
+      texts.emplace_back(text);
+    CHECK_FALSE(event.walk);
+  });
+  CHECK(texts == std::vector<std::string>{"\u00e9", head, "xy"});
 }
 
 TEST_CASE("threads that share a slot of the history never lose each other's samples") {

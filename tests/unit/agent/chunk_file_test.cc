@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "agent/jfr/schema.h"
+#include "events/spans.h"
 #include "tests/unit/catch.h"
 
 namespace spanprof::agent {
@@ -56,7 +57,7 @@ std::optional<uint64_t> CountEvents(std::string_view file) {
       size_t cursor = start;
       const uint64_t size = VarintAt(chunk, cursor);
       if (size == 0 || size > chunk.size() - start) return std::nullopt;
-      if (VarintAt(chunk, cursor) == jfr::kSpan && VarintAt(chunk, cursor) != count++) {
+      if (VarintAt(chunk, cursor) == events::Span::kType.id && VarintAt(chunk, cursor) != count++) {
         return std::nullopt;
       }
       start += size;
@@ -105,7 +106,8 @@ struct Fixture {
                       uint64_t reserve = ChunkFile::kReserve) {
     ByteBuffer batch;
     for (committing = committed; committing < committed + events; ++committing) {
-      batch.Event(jfr::kSpan, [&] { batch.Long(committing).Bytes(std::string(event_size, 'x')); });
+      batch.Event(events::Span::kType.id,
+                  [&] { batch.Long(committing).Bytes(std::string(event_size, 'x')); });
     }
     absl::Status status = file.Commit(batch, with_constants ? "pools" : "", {time, time}, reserve);
     if (status.ok()) committed = committing;

@@ -17,7 +17,7 @@ class FakeWaits {
  public:
   struct Wait {
     uintptr_t stack = 1;
-    SampleKind kind = SampleKind::kSleeping;
+    ThreadState state = ThreadState::kSleeping;
     std::optional<AwaitedLock> lock = std::nullopt;
   };
 
@@ -81,7 +81,7 @@ class FakeInspector final : public ThreadInspector {
     FakeTime::Advance(Nanos(waits_.nanos_per_walk));
     process_.kernel.own_cpu_nanos += waits_.nanos_per_walk;
     frame_ = FakeFrame(wait->stack);
-    return ObservedWait{process_.Now(), wait->kind, {.depth = 1}, {&frame_, 1}};
+    return ObservedWait{process_.Now(), wait->state, {.depth = 1}, {&frame_, 1}};
   }
 
   FakeProcess& process_;

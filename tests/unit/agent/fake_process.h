@@ -1,6 +1,7 @@
 // What a source of events is given, with no JVM behind it.
 #pragma once
 
+#include <any>
 #include <array>
 #include <atomic>
 #include <thread>
@@ -8,6 +9,7 @@
 
 #include "agent/channels/channels.h"
 #include "agent/waits/wait_events.h"
+#include "events/all.h"
 #include "tests/unit/agent/fake_kernel.h"
 
 namespace spanprof::agent {
@@ -61,8 +63,9 @@ class NoWalker final : public StackWalker {
 };
 
 struct FakeProcess {
+  template <typename Event>
   struct Written {
-    Sample sample;
+    Event event;
     std::vector<Frame> frames;
   };
 
@@ -87,15 +90,28 @@ struct FakeProcess {
   }
 
   void Drain() {
-    buffers.Drain([&](const Sample& sample, std::span<const Frame> frames) {
-      written.push_back({sample, {frames.begin(), frames.end()}});
+    buffers.Drain([&](const BufferedEvent& buffered) {
+      events::ForEachType([&]<typename Event>(const Event&) {
+        if (!buffered.Is<Event>()) return;
+        written.emplace_back(
+            Written<Event>{buffered.As<Event>(), {buffered.frames.begin(), buffered.frames.end()}});
+      });
     });
   }
 
-  std::vector<Written> All(SampleKind kind) {
+  template <typename Event>
+  std::vector<Written<Event>> All() {
     Drain();
-    std::vector<Written> found = written;
-    std::erase_if(found, [&](const Written& one) { return one.sample.kind != kind; });
+    std::vector<Written<Event>> found;
+    for (const std::any& one : written) {
+      if (const auto* wanted = std::any_cast<Written<Event>>(&one)) found.push_back(*wanted);
+    }
+    return found;
+  }
+
+  std::vector<Written<events::WallClockSample>> All(ThreadState state) {
+    auto found = All<events::WallClockSample>();
+    std::erase_if(found, [&](const auto& one) { return one.event.state != state; });
     return found;
   }
 
@@ -105,7 +121,7 @@ struct FakeProcess {
   Channels channels{FakeTime::NewClock(), kernel};
   FakeHooks hooks;
   WaitEvents events{channels, hooks};
-  SampleBuffers buffers{4, 16 << 20, 16, channels.writer_wakeup};
+  EventBuffers buffers{4, 16 << 20, 16, channels.writer_wakeup};
   MethodTable names{1 << 20};
   NoWalker walker;
   RunningThreadFinder running{0, std::nullopt};
@@ -113,7 +129,7 @@ struct FakeProcess {
       channels.clock, channels.threads.table(), running,         walker,
       buffers,        channels.history,         channels.losses, channels.open_spans};
   WaitLog log{target, names, hooks};
-  std::vector<Written> written;
+  std::vector<std::any> written;
 };
 
 }  // namespace spanprof::agent

@@ -131,7 +131,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
   record->java_thread = in_java ? jvm.thread : 0;
   const Clock clock(ClockSource::kMonotonic);
   Wakeup wakeup;
-  SampleBuffers buffers(1, 1 << 20, 1024, wakeup);
+  EventBuffers buffers(1, 1 << 20, 1024, wakeup);
   SampleHistory history;
   Losses losses;
   const OpenSpans open_spans{clock, threads, losses};
@@ -153,7 +153,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
     SetSampleTarget(nullptr);
     CHECK(cost.allocations == 0);
     Walk walk;
-    buffers.Drain([&](const Sample& sample, std::span<const Frame>) { walk = sample.walk; });
+    buffers.Drain([&](const BufferedEvent& event) { walk = event.walk.value_or(Walk()); });
     CHECK(walk.depth > kDepth);
     CHECK(walk.end == StackEnd::kWhole);
   }

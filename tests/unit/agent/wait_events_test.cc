@@ -54,9 +54,9 @@ TEST_CASE("a pause is recorded only if the recording saw it begin") {
   FakeTime::Advance(7ms);
   process.events.OnPauseEnd();
   CHECK_FALSE(process.events.IsInPause());
-  const auto pauses = process.All(SampleKind::kGcPause);
+  const auto pauses = process.All<events::GcPause>();
   REQUIRE(pauses.size() == 1);
-  CHECK(pauses[0].sample.extent == 7 * kMilli);
+  CHECK(pauses[0].event.duration == 7 * kMilli);
 }
 
 TEST_CASE("lock waits from the threshold up are recorded, and other parks are not") {
@@ -71,13 +71,13 @@ TEST_CASE("lock waits from the threshold up are recorded, and other parks are no
       process.events.OnParkEnd(reinterpret_cast<JNIEnv*>(&self), start);
     }
   });
-  const auto monitors = process.All(SampleKind::kMonitorEnter);
+  const auto monitors = process.All<events::MonitorEnter>();
   REQUIRE(monitors.size() == 1);
-  CHECK(monitors[0].sample.extent == 10 * kMilli);
+  CHECK(monitors[0].event.duration == 10 * kMilli);
   CHECK(monitors[0].frames.back() == FakeFrame(1));
-  const auto parks = process.All(SampleKind::kPark);
+  const auto parks = process.All<events::ThreadPark>();
   REQUIRE(parks.size() == 1);
-  CHECK(parks[0].sample.extent == 30 * kMilli);
+  CHECK(parks[0].event.duration == 30 * kMilli);
 }
 
 TEST_CASE("a virtual thread may enter a monitor on another carrier") {
@@ -90,10 +90,10 @@ TEST_CASE("a virtual thread may enter a monitor on another carrier") {
   process.StartJavaThread(2, [&](auto&, auto&) {
     process.events.OnMonitorEntered(nullptr, thread.handle(), thread.handle());
   });
-  const auto waits = process.All(SampleKind::kMonitorEnter);
+  const auto waits = process.All<events::MonitorEnter>();
   REQUIRE(waits.size() == 1);
-  CHECK(waits[0].sample.thread == VirtualThreadKey(100));
-  CHECK(waits[0].sample.extent == 25 * kMilli);
+  CHECK(waits[0].event.thread.id == VirtualThreadKey(100));
+  CHECK(waits[0].event.duration == 25 * kMilli);
   CHECK(process.channels.open_spans.virtuals().Find(100) == nullptr);
 }
 
@@ -111,7 +111,7 @@ TEST_CASE("an unmounted thread reports its own wait unless it is polled") {
     process.events.OnMount(nullptr, thread.handle());
   });
   uint64_t intervals = 0;
-  for (const auto& one : process.All(SampleKind::kSleeping)) intervals += one.sample.weight;
+  for (const auto& one : process.All(ThreadState::kSleeping)) intervals += one.event.samples;
   CHECK(intervals == Approx(polls ? 0 : 50).margin(polls ? 0 : 1));
 }
 
@@ -127,12 +127,12 @@ TEST_CASE("once stopped, no hook that is in flight touches the recording") {
   for (int recording = 0; recording < 20; ++recording) {
     const auto log = std::make_unique<WaitLog>(process.target, process.names, process.hooks);
     CHECK(process.events.Start(nullptr, *log, kWaitsAndLocks).ok());
-    while (process.All(SampleKind::kMonitorEnter).empty()) std::this_thread::yield();
+    while (process.All<events::MonitorEnter>().empty()) std::this_thread::yield();
     process.events.Stop(nullptr);
     process.Drain();
     process.written.clear();
     std::this_thread::sleep_for(1ms);
-    CHECK(process.All(SampleKind::kMonitorEnter).empty());
+    CHECK(process.All<events::MonitorEnter>().empty());
   }
   done = true;
 }

@@ -39,10 +39,10 @@ struct SampledProcess : FakeProcess {
   }
 
   // Of all threads if it is 0.
-  double Millis(SampleKind kind, ThreadKey thread = 0) {
+  double Millis(ThreadState state, ThreadKey thread = 0) {
     uint64_t weight = 0;
-    for (const Written& one : All(kind))
-      weight += thread == 0 || one.sample.thread == thread ? one.sample.weight : 0;
+    for (const auto& one : All(state))
+      weight += thread == 0 || one.event.thread.id == thread ? one.event.samples : 0;
     return static_cast<double>(weight);
   }
 
@@ -64,9 +64,9 @@ TEST_CASE("the wall sampler accounts for a wait in a span, from one walk, and fo
   process.Start();
   process.OpenSpan(inside, 1);
   process.Pass(100ms);
-  CHECK(process.Millis(SampleKind::kSleeping, inside.key) == Approx(100).margin(6));
-  CHECK(process.Millis(SampleKind::kSleeping, outside.key) == 0);
-  CHECK(process.All(SampleKind::kSleeping).at(0).frames == std::vector{FakeFrame(7)});
+  CHECK(process.Millis(ThreadState::kSleeping, inside.key) == Approx(100).margin(6));
+  CHECK(process.Millis(ThreadState::kSleeping, outside.key) == 0);
+  CHECK(process.All(ThreadState::kSleeping).at(0).frames == std::vector{FakeFrame(7)});
   CHECK(process.waits.walks <= 2);
 
   process.sampler.reset();
@@ -79,17 +79,17 @@ TEST_CASE("the wall sampler follows holders that are in no span") {
   ThreadRecord& waiter = process.AddJavaThread(1);
   const ThreadRecord& middle = process.AddJavaThread(2);
   const FakeInspector inspector(process, process.waits);
-  process.waits.Set(1, {1, SampleKind::kBlocked, AwaitedLock{true, inspector.On(middle)}});
-  process.waits.Set(2, {2, SampleKind::kBlocked, AwaitedLock{true, SampledThread::Unmounted(3)}});
+  process.waits.Set(1, {1, ThreadState::kBlocked, AwaitedLock{true, inspector.On(middle)}});
+  process.waits.Set(2, {2, ThreadState::kBlocked, AwaitedLock{true, SampledThread::Unmounted(3)}});
   process.waits.Set(3, {3});
   process.Start();
   process.OpenSpan(waiter, 1);
   process.Pass(50ms);
-  CHECK(process.Millis(SampleKind::kBlocked, middle.key) == Approx(50).margin(5));
-  CHECK(process.Millis(SampleKind::kSleeping, VirtualThreadKey(3)) == Approx(50).margin(5));
+  CHECK(process.Millis(ThreadState::kBlocked, middle.key) == Approx(50).margin(5));
+  CHECK(process.Millis(ThreadState::kSleeping, VirtualThreadKey(3)) == Approx(50).margin(5));
   std::map<ThreadKey, ThreadKey> holders;
-  for (const auto& one : process.All(SampleKind::kLockHolder))
-    holders[one.sample.thread] = one.sample.extent;
+  for (const auto& one : process.All<events::LockHolder>())
+    holders[one.event.thread.id] = one.event.holder.id;
   CHECK(holders == std::map<ThreadKey, ThreadKey>{{waiter.key, middle.key},
                                                   {middle.key, VirtualThreadKey(3)}});
 }
@@ -105,10 +105,10 @@ TEST_CASE("a wall sampler that was held up says so, and loses none of a wait tha
   process.Pass(0ms);
   std::this_thread::sleep_for(20ms);
   process.Pass(300ms, 300ms);
-  CHECK(process.Millis(SampleKind::kSleeping) == Approx(310).margin(5));
-  const auto delays = process.All(SampleKind::kSamplerDelay);
+  CHECK(process.Millis(ThreadState::kSleeping) == Approx(310).margin(5));
+  const auto delays = process.All<events::SamplerDelay>();
   REQUIRE(delays.size() == 1);
-  CHECK(delays[0].sample.extent == Approx(300e6).epsilon(0.01));
+  CHECK(delays[0].event.duration == Approx(300e6).epsilon(0.01));
 }
 
 TEST_CASE("a thread that stands still in no span is reported as stuck until it runs") {
@@ -117,14 +117,14 @@ TEST_CASE("a thread that stands still in no span is reported as stuck until it r
   process.waits.Set(1, {});
   process.Start();
   process.Pass(1ms);
-  REQUIRE_FALSE(process.All(SampleKind::kStuckThread).empty());
-  const Sample report = process.All(SampleKind::kStuckThread).back().sample;
+  REQUIRE_FALSE(process.All<events::StuckThread>().empty());
+  const events::StuckThread report = process.All<events::StuckThread>().back().event;
   CHECK_FALSE(report.ended);
   process.kernel.Run(thread.tid, 1ms);
   process.Pass(1ms);
-  const Sample withdrawal = process.All(SampleKind::kStuckThread).back().sample;
+  const events::StuckThread withdrawal = process.All<events::StuckThread>().back().event;
   CHECK(withdrawal.ended);
-  CHECK(withdrawal.time == report.time);
+  CHECK(withdrawal.start == report.start);
 }
 
 TEST_CASE("a crowd of unmounted threads is thinned, and its waits add up") {
@@ -138,7 +138,7 @@ TEST_CASE("a crowd of unmounted threads is thinned, and its waits add up") {
   for (int id = 100; id < 100 + kThreads; ++id) process.OpenSpan(carrier, id);
   process.Pass(400ms);
   const double elapsed = static_cast<double>(process.Now() - start) / 1e6;
-  CHECK(process.Millis(SampleKind::kSleeping) == Approx(kThreads * elapsed).epsilon(0.1));
+  CHECK(process.Millis(ThreadState::kSleeping) == Approx(kThreads * elapsed).epsilon(0.1));
   CHECK(static_cast<double>(process.waits.walks) < kThreads * elapsed / 50);
 }
 
@@ -161,12 +161,12 @@ TEST_CASE("no batch of an unmounted thread reaches across a span's start or end"
     process.Pass(200ms);
     done = true;
   }
-  std::erase_if(process.written, [](auto& one) { return !IsVirtualThread(one.sample.thread); });
-  const auto batches = process.All(SampleKind::kSleeping);
+  auto batches = process.All(ThreadState::kSleeping);
+  std::erase_if(batches, [](auto& one) { return !IsVirtualThread(one.event.thread.id); });
   CHECK(batches.size() >= 5);
   for (const auto& batch : batches) {
-    const uint64_t first = batch.sample.time;
-    const uint64_t last = first + batch.sample.extent;
+    const uint64_t first = batch.event.start;
+    const uint64_t last = first + batch.event.time_span;
     CHECK(std::ranges::any_of(
         spans, [&](const auto& span) { return span.first <= first && last <= span.second; }));
   }
@@ -183,10 +183,10 @@ TEST_CASE("at a safepoint, an unmounted thread keeps the stack that it had, or g
   process.OpenSpan(carrier, 101);
   process.Pass(20ms);
   process.sampler.reset();
-  CHECK(process.Millis(SampleKind::kSleeping, VirtualThreadKey(100)) == Approx(26).margin(4));
-  CHECK(process.Millis(SampleKind::kSleeping, VirtualThreadKey(101)) == Approx(21).margin(4));
-  for (const auto& one : process.All(SampleKind::kSleeping)) {
-    const bool was_seen = one.sample.thread == VirtualThreadKey(100);
+  CHECK(process.Millis(ThreadState::kSleeping, VirtualThreadKey(100)) == Approx(26).margin(4));
+  CHECK(process.Millis(ThreadState::kSleeping, VirtualThreadKey(101)) == Approx(21).margin(4));
+  for (const auto& one : process.All(ThreadState::kSleeping)) {
+    const bool was_seen = one.event.thread.id == VirtualThreadKey(100);
     CHECK(one.frames.at(0) == (was_seen ? FakeFrame(7) : MarkerFrame(Marker::kAtSafepoint)));
   }
 }

@@ -1,0 +1,20 @@
+// Every event that the agent writes.
+#pragma once
+
+#include "events/process.h"
+#include "events/recording.h"
+#include "events/samples.h"
+#include "events/spans.h"
+#include "events/waits.h"
+
+namespace spanprof::events {
+
+// Calls `visit` with an empty event of each registered type, in the order of their ids.
+template <uint8_t kId = Type::kFirstId, typename Visit>
+constexpr void ForEachType(const Visit& visit) {
+  if constexpr (requires { typename EventWithId<kId>::type; })
+    visit(typename EventWithId<kId>::type());
+  if constexpr (kId < Type::kLastId) ForEachType<kId + 1>(visit);
+}
+
+}  // namespace spanprof::events
