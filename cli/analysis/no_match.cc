@@ -9,8 +9,8 @@
 #include "absl/strings/str_join.h"
 #include "cli/analysis/latency_stats.h"
 #include "cli/analysis/suggestions.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/profile/loader.h"
+#include "cli/profile/sample_reader.h"
 #include "cli/text/format.h"
 
 namespace spanprof {

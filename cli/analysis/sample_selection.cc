@@ -1,8 +1,8 @@
 #include "cli/analysis/sample_selection.h"
 
 #include "cli/analysis/no_match.h"
-#include "cli/profile/event_kinds.h"
 #include "common/status_macros.h"
+#include "events/samples.h"
 
 namespace spanprof {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 // For a profile that was asked for CPU samples.
 bool HasOnlyWallSamples(const SampleProfile& profile) {
   return profile.samples.empty() &&
-         (profile.Holds(kWallSampleEvent) || profile.Holds(kExecutionSampleEvent));
+         profile.HoldsAny<events::WallClockSample, events::ExecutionSample>();
 }
 
 }  // namespace

@@ -7,9 +7,10 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/latency_stats.h"
 #include "cli/analysis/no_match.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/profile/parallel.h"
 #include "common/status_macros.h"
+#include "events/foreign.h"
+#include "events/spans.h"
 
 namespace spanprof {
 namespace {
@@ -192,8 +193,8 @@ SpanSource Selection::every_span() const {
 std::vector<Link> Selection::ReadLinks() const { return profile().spans->ReadLinks(progress_); }
 
 bool Selection::HasSpans() const {
-  return profile().Holds(kSpanEvent) || profile().Holds(kMethodTraceEvent) ||
-         profile().Holds(kOperationEvent) || !open_spans().empty();
+  return profile().HoldsAny<events::Span, events::MethodTrace, events::Operation>() ||
+         !open_spans().empty();
 }
 
 absl::Status Selection::RequireSpans() {

@@ -3,7 +3,6 @@
 #include "absl/strings/str_cat.h"
 #include "cli/analysis/span_summary.h"
 #include "cli/commands/read_job.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/render/amounts.h"
 #include "cli/render/trace_view.h"
 #include "cli/render/tree_view.h"
@@ -11,6 +10,7 @@
 #include "cli/text/messages.h"
 #include "cli/text/table.h"
 #include "common/status_macros.h"
+#include "events/spans.h"
 
 namespace spanprof {
 namespace {
@@ -137,7 +137,7 @@ absl::Status Spans(const ReadOptions& read, const SpansOptions& options) {
       job.WriteCaveats(json);
     });
   } else if (selection.coverage().span_count == 0) {
-    PrintNote(job.samples().profile().Holds(kOpenSpanEvent)
+    PrintNote(job.samples().profile().HoldsAny<events::OpenSpan>()
                   ? "no span ended in the recording; `spanprof why` shows those that are open"
                   : "the recording has no spans; mark requests with one.profiler.Span");
   } else {

@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "cli/jfr/chunk_walker.h"
-#include "cli/profile/notes.h"
+#include "events/foreign.h"
+#include "events/spans.h"
 
 namespace spanprof {
 namespace {
@@ -14,72 +15,46 @@ constexpr uint64_t kSpanRangeSize = jfr::EventReader::kWindow;
 // What to do with the events of a type.
 struct Route {
   uint64_t count = 0;
-  SampleGroup* samples = nullptr;
   SpanGroup* spans = nullptr;
-  bool note = false;
+  std::vector<jfr::EventCollector*> collectors;
 };
 
-std::string_view FirstDeclared(const jfr::Type& type,
-                               std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    if (type.FindField(name) != nullptr) return name;
-  }
-  return {};
-}
-
-std::vector<Route> PlanRoutes(ChunkScan& scan, std::string_view event) {
+std::vector<Route> PlanRoutes(ChunkScan& scan, const jfr::Subscriptions& subscriptions) {
+  using enum SpanLayout::Role;
   const jfr::Metadata& metadata = *scan.metadata;
-  for (const SampleRule& rule : RulesFor(event, metadata)) {
-    if (const jfr::Type* type = metadata.Find(rule.type)) {
-      scan.sample_groups.push_back(
-          {.rule = rule,
-           .type = type,
-           .fields = {type,
-                      {"startTime", FirstDeclared(*type, {"sampledThread", "eventThread"}),
-                       "stackTrace", rule.field,
-                       FirstDeclared(*type, {"parkedClass", "state", "holder", "previousOwner"}),
-                       "timeSpan"}},
-           .samples = {}});
-    }
-  }
-  for (const std::string_view name : {kSpanEvent, kMethodTraceEvent, kOperationEvent,
-                                      kActivationEvent, kOperationNoteEvent, kLinkEvent}) {
-    if (const jfr::Type* type = metadata.Find(name)) scan.span_groups.push_back({type, {}});
+  for (const auto& [name, role] : {std::pair(events::Span::kType.name, kSpan),
+                                   {events::MethodTrace::kType.name, kMethodTrace},
+                                   {events::Operation::kType.name, kOperation},
+                                   {events::Activation::kType.name, kActivation},
+                                   // It is read as an activation with no thread.
+                                   {events::OperationNote::kType.name, kActivation},
+                                   {events::Link::kType.name, kLink}}) {
+    if (const jfr::Type* type = metadata.Find(name)) scan.span_groups.push_back({type, role, {}});
   }
   std::vector<Route> routes(metadata.types().size());
-  for (SampleGroup& group : scan.sample_groups) routes[group.type->index].samples = &group;
   for (SpanGroup& group : scan.span_groups) routes[group.type->index].spans = &group;
-  for (const jfr::Type& type : metadata.types()) routes[type.index].note = IsNote(type.name);
+  for (const auto& [type, collector] : subscriptions.collectors)
+    routes[type->index].collectors.push_back(collector);
   return routes;
 }
 
-[[gnu::noinline]] bool AddSample(SampleGroup& group, jfr::Cursor fields) {
-  jfr::Projection<6>::Slots slots{};
-  group.fields.Read(fields, slots);
-  if (!fields.ok()) return false;
-  group.samples.push_back({.ticks = slots[SampleGroup::kTicks].number,
-                           .thread = slots[SampleGroup::kThread].number,
-                           .stack = slots[SampleGroup::kStack].number,
-                           .amount = slots[SampleGroup::kAmount].number,
-                           .qualifier = slots[SampleGroup::kQualifier].number,
-                           .extent = slots[SampleGroup::kExtent].number});
-  return true;
-}
-
-[[gnu::noinline]] void AddNote(ChunkScan& scan, const jfr::Type& type, jfr::Cursor fields) {
-  scan.notes.push_back({&type, std::string(fields.Bytes(fields.remaining()))});
-  scan.notes.back().fields.append(jfr::Cursor::kSlack, '\0');
+[[gnu::noinline]] bool Collect(const Route& route, jfr::Cursor fields) {
+  return std::ranges::all_of(route.collectors,
+                             [&](jfr::EventCollector* one) { return one->Add(fields); });
 }
 
 }  // namespace
 
-ChunkScan ScanChunk(const jfr::Chunk& chunk, std::string_view event, ReadProgress& progress) {
+ChunkScan ScanChunk(const jfr::Chunk& chunk, absl::FunctionRef<void(jfr::Subscriptions&)> subscribe,
+                    ReadProgress& progress) {
   ChunkScan scan;
   jfr::ChunkWalker walker(chunk, scan.warnings);
   scan.metadata = walker.metadata();
   if (scan.metadata == nullptr) return scan;
 
-  std::vector<Route> routes = PlanRoutes(scan, event);
+  jfr::Subscriptions subscriptions{*scan.metadata};
+  subscribe(subscriptions);
+  std::vector<Route> routes = PlanRoutes(scan, subscriptions);
   walker.Walk(progress.done,
               [&, routes = routes.data()](const jfr::Type& type, const jfr::EventHead& head,
                                           const jfr::Cursor& fields) {
@@ -94,15 +69,16 @@ ChunkScan ScanChunk(const jfr::Chunk& chunk, std::string_view event, ReadProgres
                   }
                   ranges.back().end = end;
                 }
-                if (route.samples != nullptr && !AddSample(*route.samples, fields))
+                if (!route.collectors.empty() && !Collect(route, fields))
                   walker.WarnOfDamage(head.offset);
-                if (route.note) AddNote(scan, type, fields);
               });
   for (const Route& route : routes) scan.counts.push_back(route.count);
   scan.thread_pool = std::make_unique<ThreadPoolReader>(*scan.metadata);
   scan.constants = walker.ReadConstants([&](const jfr::Type& type, uint64_t id, jfr::Cursor value) {
     return scan.thread_pool->Claim(type, id, value);
   });
+  for (const auto& [type, collector] : subscriptions.collectors)
+    collector->Resolve(*scan.constants, chunk.header.varints);
   return scan;
 }
 

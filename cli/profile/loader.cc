@@ -4,8 +4,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "cli/profile/activity_reader.h"
 #include "cli/profile/parallel.h"
 #include "cli/profile/profile_builder.h"
+#include "cli/profile/sample_reader.h"
 #include "cli/profile/tick_rates.h"
 #include "cli/profile/traces_builder.h"
 #include "common/status_macros.h"
@@ -14,17 +16,15 @@ namespace spanprof {
 namespace {
 
 void LoadTraces(Profile& profile, ReadProgress& progress) {
-  const auto count = [&](std::string_view type) -> size_t {
-    return profile.Holds(type) ? profile.event_counts.find(type)->second : 0;
-  };
-  if (count(kOperationEvent) + count(kActivationEvent) + count(kOperationNoteEvent) == 0) return;
-  profile.spans->ReadTraces(count(kOperationEvent), count(kActivationEvent), progress);
+  if (!profile.HoldsAny<events::Operation, events::Activation, events::OperationNote>()) return;
+  profile.spans->ReadTraces(profile.Count<events::Operation>(), profile.Count<events::Activation>(),
+                            progress);
   for (std::string& warning : WarnOfPartialOperations(profile.spans->traces(), profile.spans->tags))
     profile.warnings.push_back(std::move(warning));
 }
 
-absl::Status ReadInto(Profile& profile, ProfileBuilder& builder, const RecordingFiles& files,
-                      std::string_view event, const TagRules& tags, ReadProgress& progress) {
+absl::Status ReadInto(Profile& profile, ContentReader& content, const RecordingFiles& files,
+                      const TagRules& tags, ReadProgress& progress) {
   profile.spans->tags.SetFilter(tags.filter);
   profile.spans->tags.SetNamer(tags.namer);
   ASSIGN_OR_RETURN(std::vector<jfr::Chunk> chunks, jfr::FindChunks(files, profile.warnings));
@@ -33,12 +33,13 @@ absl::Status ReadInto(Profile& profile, ProfileBuilder& builder, const Recording
   for (const jfr::Chunk& chunk : chunks) bytes += chunk.size;
   progress.BeginPass(bytes);
 
+  ProfileBuilder builder(profile, content);
   std::atomic<size_t> merged = 0;
   ParallelFor(chunks.size(), [&](size_t, size_t index) {
-    ChunkScan scan = ScanChunk(chunks[index], event, progress);
+    ProfileBuilder::Scanned scanned = builder.Scan(chunks[index], progress);
     // Merging in turn gives the same result on every run, and keeps few scans waiting.
     for (size_t turn = merged; turn != index; turn = merged) merged.wait(turn);
-    builder.Add(chunks[index], std::move(scan));
+    builder.Add(chunks[index], std::move(scanned));
     ++merged;
     merged.notify_all();
   });
@@ -56,18 +57,14 @@ absl::Status ReadInto(Profile& profile, ProfileBuilder& builder, const Recording
 absl::StatusOr<SampleProfile> LoadSamples(const RecordingFiles& files, std::string_view event,
                                           const TagRules& tags, ReadProgress& progress) {
   SampleProfile profile;
-  ProfileBuilder builder(profile);
-  RETURN_IF_ERROR(ReadInto(profile, builder, files, event, tags, progress));
-  builder.MoveTo(profile);
+  RETURN_IF_ERROR(ReadInto(profile, *NewSampleReader(event, profile), files, tags, progress));
   return profile;
 }
 
 absl::StatusOr<ActivityProfile> LoadActivity(const RecordingFiles& files, const TagRules& tags,
                                              ReadProgress& progress) {
   ActivityProfile profile;
-  ProfileBuilder builder(profile);
-  RETURN_IF_ERROR(ReadInto(profile, builder, files, kAllTime, tags, progress));
-  builder.MoveTo(profile);
+  RETURN_IF_ERROR(ReadInto(profile, *NewActivityReader(profile.activity), files, tags, progress));
   return profile;
 }
 

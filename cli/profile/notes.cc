@@ -12,86 +12,29 @@
 namespace spanprof {
 namespace {
 
-constexpr std::string_view kJvmNote = "jdk.JVMInformation";
-constexpr std::string_view kSettingNote = "jdk.ActiveSetting";
-constexpr std::string_view kLossNote = "spanprof.Loss";
-constexpr std::string_view kSampledTagNote = "spanprof.SampledTag";
-constexpr std::string_view kTruncatedStacksNote = "spanprof.TruncatedStacks";
-constexpr std::string_view kThinningNote = "spanprof.Thinning";
-constexpr std::string_view kCodeSourceNote = "spanprof.CodeSource";
-constexpr std::string_view kStuckThreadNote = "spanprof.StuckThread";
-constexpr std::string_view kJdkLostSamplesNote = "jdk.CPUTimeSamplesLost";
-constexpr std::string_view kJdkDataLossNote = "jdk.DataLoss";
-
-// The fields of one note, by name.
-class NoteReader {
- public:
-  NoteReader(const jfr::Chunk& chunk, const jfr::Constants& constants, const Note& note)
-      : constants_(constants),
-        type_(*note.type),
-        start_(note.fields.data(), note.fields.data() + note.fields.size() - jfr::Cursor::kSlack,
-               chunk.header.varints) {}
-
-  [[nodiscard]] uint64_t Number(std::string_view name) const { return SlotOf(name).number; }
-  [[nodiscard]] std::optional<std::string> OptionalText(std::string_view name) const {
-    return constants_.Text(type_.FindField(name), SlotOf(name), &start_);
-  }
-  [[nodiscard]] std::string Text(std::string_view name) const {
-    return OptionalText(name).value_or("");
-  }
-
- private:
-  [[nodiscard]] jfr::Slot SlotOf(std::string_view name) const {
-    jfr::Cursor cursor = start_;
-    for (const jfr::Field& field : type_.fields) {
-      if (!cursor.ok()) break;
-      if (field.name == name) {
-        const uint8_t width = jfr::IntegerWidth(field);
-        if (width == 0) return {.bytes = cursor.position()};
-        return {.number = width == 1 ? cursor.Byte() : cursor.Integer(width)};
-      }
-      jfr::SkipField(cursor, field);
-    }
-    return {};
-  }
-
-  const jfr::Constants& constants_;
-  const jfr::Type& type_;
-  jfr::Cursor start_;
-};
-
 int64_t ToNanos(const std::string& setting) {
   return ParseDuration(setting, std::chrono::nanoseconds(1))
       .value_or(std::chrono::nanoseconds(0))
       .count();
 }
 
-RawStandstill ReadStandstill(const NoteReader& fields) {
-  return {.ticks = fields.Number("startTime"),
-          .duration = fields.Number("duration"),
-          .thread = fields.Number("eventThread"),
-          .stack = fields.Number("stackTrace"),
-          .state = fields.Text("state"),
-          .handed_off = fields.Number("handedOff") != 0,
-          .ended = fields.Number("ended") != 0};
-}
-
-void AddLoss(Profile& profile, const std::string& kind, uint64_t count, std::string explanation) {
-  if (count == 0) return;
-  LossCount& loss = profile.losses[kind];
-  loss.count += count;
-  loss.explanation = std::move(explanation);
+void AddLosses(const NoteEvents& found, Profile& profile) {
+  const auto add = [&](std::string_view kind, uint64_t count, std::string_view explanation) {
+    if (count == 0) return;
+    LossCount& loss = profile.losses[std::string(kind)];
+    loss.count += count;
+    loss.explanation = explanation;
+  };
+  for (const events::Loss& loss : found.losses) add(loss.kind, loss.count, loss.explanation);
+  for (const events::DataLoss& loss : found.jdk_losses)
+    add("jdk_bytes_lost", loss.bytes, "bytes of events were lost by the JDK's recorder");
+  // Our agent writes both events for the same samples.
+  if (found.losses.is_declared()) return;
+  for (const events::CpuTimeSamplesLost& lost : found.jdk_lost_samples)
+    add("jdk_samples_lost", lost.count, "CPU time samples were lost by the JDK's recorder");
 }
 
 }  // namespace
-
-bool IsNote(std::string_view type_name) {
-  constexpr std::array kNotes = {kJvmNote,         kSettingNote,         kLossNote,
-                                 kSampledTagNote,  kTruncatedStacksNote, kJdkLostSamplesNote,
-                                 kJdkDataLossNote, kCodeSourceNote,      kThinningNote,
-                                 kOpenSpanEvent,   kStuckThreadNote};
-  return std::ranges::count(kNotes, type_name) != 0;
-}
 
 // These are async-profiler's settings, which our agent writes too. 0 stands for the default.
 void ApplySettings(Settings settings, ChunkNotes& notes) {
@@ -112,49 +55,32 @@ void ApplySettings(Settings settings, ChunkNotes& notes) {
   }
 }
 
-ChunkNotes ReadNotes(const jfr::Chunk& chunk, const ChunkScan& scan, Profile& profile) {
+ChunkNotes ReadNotes(const NoteEvents& found, Profile& profile) {
   ChunkNotes notes;
-  notes.chunk = &chunk;
-  // Our agent writes both events for the same samples.
-  const bool has_own_losses = scan.metadata->Find(kLossNote) != nullptr;
-  for (const Note& note : scan.notes) {
-    const NoteReader fields(chunk, *scan.constants, note);
-    const std::string_view type = note.type->name;
-    if (type == kJvmNote) {
-      notes.jvm = {.pid = static_cast<int64_t>(fields.Number("pid")),
-                   .version = fields.Text("jvmVersion"),
-                   .arguments = fields.Text("jvmArguments"),
-                   .command = fields.Text("javaArguments")};
-      notes.jvm_start_millis = static_cast<int64_t>(fields.Number("jvmStartTime"));
-    } else if (type == kSettingNote) {
-      notes.settings[fields.Text("name")] = fields.Text("value");
-    } else if (type == kLossNote) {
-      AddLoss(profile, fields.Text("kind"), fields.Number("count"), fields.Text("explanation"));
-    } else if (type == kSampledTagNote) {
-      profile.sampled_tags.insert(profile.spans->tags.Intern(fields.OptionalText("tag")));
-    } else if (type == kTruncatedStacksNote) {
-      if (const uint64_t count = fields.Number("count"))
-        profile.truncated_stacks[fields.Text("reason")] += count;
-    } else if (type == kOpenSpanEvent) {
-      notes.open_spans.push_back(ReadStandstill(fields));
-    } else if (type == kStuckThreadNote) {
-      notes.stuck_threads.push_back(ReadStandstill(fields));
-    } else if (type == kThinningNote) {
-      Thinning& thinning = profile.thinning[fields.Text("source")];
-      thinning.due += fields.Number("due");
-      thinning.taken += fields.Number("taken");
-    } else if (type == kCodeSourceNote) {
-      profile.stacks.origins.AddSource(fields.Text("location"), fields.Text("packages"),
-                                       fields.Text("mainClass"));
-    } else if (type == kJdkDataLossNote) {
-      AddLoss(profile, "jdk_bytes_lost", fields.Number("amount"),
-              "bytes of events were lost by the JDK's recorder");
-    } else if (!has_own_losses) {
-      AddLoss(profile, "jdk_samples_lost", fields.Number("lostSamples"),
-              "CPU time samples were lost by the JDK's recorder");
-    }
+  for (const events::JvmInformation& jvm : found.jvms) {
+    notes.jvm = {.pid = static_cast<int64_t>(jvm.pid),
+                 .version = std::string(jvm.version),
+                 .arguments = std::string(jvm.arguments),
+                 .command = std::string(jvm.java_arguments)};
+    notes.jvm_start_millis = static_cast<int64_t>(jvm.jvm_start);
   }
+  for (const events::ActiveSetting& setting : found.settings)
+    notes.settings[std::string(setting.name)] = setting.value;
+  for (const events::CodeSource& source : found.code_sources)
+    profile.stacks.origins.AddSource(std::string(source.location), source.packages,
+                                     std::string(source.main_class));
+  for (const events::SampledTag& sampled : found.sampled_tags)
+    profile.sampled_tags.insert(profile.spans->tags.Intern(found.sampled_tags.Text(sampled.tag)));
   profile.sampled_tags.erase(kUnwantedTag);
+  for (const events::TruncatedStacks& stacks : found.truncated_stacks) {
+    if (stacks.count != 0) profile.truncated_stacks[std::string(stacks.reason)] += stacks.count;
+  }
+  for (const events::Thinning& more : found.thinning) {
+    Thinning& thinning = profile.thinning[std::string(more.source)];
+    thinning.due += more.due;
+    thinning.taken += more.taken;
+  }
+  AddLosses(found, profile);
   ApplySettings(notes.settings, notes);
   return notes;
 }
@@ -166,11 +92,9 @@ void WarnOfTruncatedStacks(Profile& profile) {
     if (reason != "depth_limit" && reason != "frozen_frames") truncated += count;
   }
   // The agent's counts are of the whole recording, so no filter applies to the samples either.
-  uint64_t samples = 0;
-  for (const auto& [type, count] : profile.event_counts) {
-    if (type == kExecutionSampleEvent || type == kCpuTimeSampleEvent || type == kWallSampleEvent)
-      samples += count;
-  }
+  const uint64_t samples = profile.Count<events::ExecutionSample>() +
+                           profile.Count<events::CpuTimeSample>() +
+                           profile.Count<events::WallClockSample>();
   if (truncated <= samples / 100) return;
   profile.warnings.push_back(
       absl::StrCat("over 1% of the recording's samples have a truncated stack (",

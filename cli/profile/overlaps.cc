@@ -30,21 +30,24 @@ struct Watch {
   std::set<Seen> sorts;
 };
 
-// Returns how many items each chunk has left.
 template <typename Item>
-std::vector<size_t> DropCovered(const std::vector<Contribution>& chunks,
-                                size_t Contribution::* first, std::vector<Item>& items) {
+std::vector<size_t> DropCovered(const std::vector<Contribution>& chunks, std::vector<Item>& items) {
   const auto items_of = [&](size_t index) {
-    const size_t end = index + 1 < chunks.size() ? chunks[index + 1].*first : items.size();
-    return std::span(items).subspan(chunks[index].*first, end - chunks[index].*first);
+    const size_t end = index + 1 < chunks.size() ? chunks[index + 1].first : items.size();
+    return std::span(items).subspan(chunks[index].first, end - chunks[index].first);
   };
+  std::vector<size_t> left(chunks.size());
+  for (size_t index = 0; index < chunks.size(); ++index) left[index] = items_of(index).size();
+  if (std::ranges::all_of(
+          chunks, [&](const Contribution& chunk) { return chunk.recorder == chunks[0].recorder; }))
+    return left;
   std::map<std::pair<size_t, Recorder>, Watch> watches;
   for (size_t index = 0; index < chunks.size(); ++index) {
     Watch& watch = watches[{chunks[index].process, chunks[index].recorder}];
     watch.times.push_back(chunks[index].time);
     for (const Item& item : items_of(index)) watch.sorts.insert(SortOf(item));
   }
-  std::vector<size_t> left(chunks.size());
+  left.assign(chunks.size(), 0);
   size_t kept = 0;
   for (size_t index = 0; index < chunks.size(); ++index) {
     const Contribution& chunk = chunks[index];
@@ -65,16 +68,14 @@ std::vector<size_t> DropCovered(const std::vector<Contribution>& chunks,
 
 }  // namespace
 
-void DropOverlaps(std::vector<Contribution>& chunks, std::vector<Sample>& samples,
-                  std::vector<Observation>& observations) {
-  if (std::ranges::all_of(
-          chunks, [&](const Contribution& chunk) { return chunk.recorder == chunks[0].recorder; }))
-    return;
-  DropCovered(chunks, &Contribution::first_observation, observations);
-  const std::vector<size_t> left = DropCovered(chunks, &Contribution::first_sample, samples);
-  for (size_t index = 0; index < chunks.size(); ++index) {
-    if (left[index] == 0) chunks[index].unit.reset();
-  }
+std::vector<size_t> DropOverlaps(const std::vector<Contribution>& chunks,
+                                 std::vector<Sample>& samples) {
+  return DropCovered(chunks, samples);
+}
+
+std::vector<size_t> DropOverlaps(const std::vector<Contribution>& chunks,
+                                 std::vector<Observation>& observations) {
+  return DropCovered(chunks, observations);
 }
 
 }  // namespace spanprof

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "cli/profile/profile.h"
@@ -10,19 +9,22 @@
 
 namespace spanprof {
 
-// What one chunk added to the profile. Its items end where the next chunk's begin.
-struct Contribution {
+struct ChunkOrigin {
   size_t process;
   Recorder recorder;
   Interval time;
-  size_t first_sample;
-  size_t first_observation;
-  std::optional<Unit> unit = std::nullopt;  // of its samples, if it has any
 };
 
-// Drops samples and observations from a time for which a better recorder has their kind. Call it
-// before they are sorted. A contribution that loses all its samples loses its unit.
-void DropOverlaps(std::vector<Contribution>& chunks, std::vector<Sample>& samples,
-                  std::vector<Observation>& observations);
+// What one chunk added to the profile. Its items end where the next chunk's begin.
+struct Contribution : ChunkOrigin {
+  size_t first;
+};
+
+// Drop what lies in a time for which a better recorder has the same kind. Call them before the
+// items are sorted. They return how many each chunk has left.
+std::vector<size_t> DropOverlaps(const std::vector<Contribution>& chunks,
+                                 std::vector<Sample>& samples);
+std::vector<size_t> DropOverlaps(const std::vector<Contribution>& chunks,
+                                 std::vector<Observation>& observations);
 
 }  // namespace spanprof

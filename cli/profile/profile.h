@@ -62,7 +62,15 @@ struct Thinning {
 
 // What any reading of a set of recordings finds. Spans stay in the files.
 struct Profile {
-  [[nodiscard]] bool Holds(std::string_view type) const { return event_counts.contains(type); }
+  template <typename Event>
+  [[nodiscard]] uint64_t Count() const {
+    const auto found = event_counts.find(Event::kType.name);
+    return found == event_counts.end() ? 0 : found->second;
+  }
+  template <typename... Events>
+  [[nodiscard]] bool HoldsAny() const {
+    return (Count<Events>() + ...) != 0;
+  }
 
   int64_t start = 0;
   int64_t end = 0;

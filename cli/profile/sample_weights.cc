@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "absl/container/flat_hash_map.h"
 #include "common/lock_classes.h"
 
 namespace spanprof {
@@ -11,80 +10,34 @@ namespace {
 
 constexpr int64_t kMaxCount = std::numeric_limits<int32_t>::max();
 
-template <typename Accept>
-void KeepByQualifier(SampleGroup& group, const Accept& accept) {
-  absl::flat_hash_map<uint64_t, bool> verdicts;
-  std::erase_if(group.samples, [&](const RawSample& sample) {
-    const auto [entry, added] = verdicts.try_emplace(sample.qualifier);
-    if (added) entry->second = accept(sample.qualifier);
-    return !entry->second;
-  });
-}
-
 }  // namespace
 
-ThreadStates::ThreadStates(const SampleGroup& group, const ChunkNotes& notes,
-                           const jfr::Constants& constants)
-    : constants_(constants) {
-  if (const jfr::Field* field = group.fields.field(SampleGroup::kQualifier)) type_ = field->type;
-  const bool has_default_state =
-      type_ != nullptr && std::ranges::any_of(constants.IdsOf(*type_), [&](uint64_t id) {
-        return Name(id) == "STATE_DEFAULT";
-      });
-  // CPU samples have a state of their own in newer files, and a wall-clock recording has none.
-  runnable_is_wall_ = has_default_state || (notes.wall_interval != 0 && notes.cpu_interval == 0);
+Scale Scale::OfIntervals(int64_t interval) {
+  return {Count::kAmount, static_cast<double>(interval),
+          interval == 0 ? Unit::kNone : Unit::kNanoseconds};
 }
 
-std::string ThreadStates::Name(uint64_t id) const {
-  return constants_.Text(type_, id).value_or("");
+Scale Scale::OfDurations(const jfr::Field* field, const jfr::TickClock& clock) {
+  if (field == nullptr) return {};
+  return {Count::kOne, field->nanos_per_unit != 0 ? field->nanos_per_unit : clock.nanos_per_tick,
+          Unit::kNanoseconds};
 }
 
-bool ThreadStates::BelongsTo(std::string_view kind, uint64_t id) const {
-  return StateBelongsTo(kind, Name(id), runnable_is_wall_);
+Scale Scale::OfPeriods(const jfr::Field* field, const jfr::TickClock& clock) {
+  Scale scale = OfDurations(field, clock);
+  if (field != nullptr) scale.count_ = Count::kLater;
+  return scale;
 }
 
-void KeepSamplesOfKind(std::vector<SampleGroup>& groups, const ChunkNotes& notes,
-                       const jfr::Constants& constants, StackResolver& stacks) {
-  int lowest_rank = std::numeric_limits<int>::max();
-  for (SampleGroup& group : groups) {
-    const SampleRule& rule = group.rule;
-    if (!rule.kind.empty() && rule.type == kExecutionSampleEvent) {
-      const ThreadStates states(group, notes, constants);
-      KeepByQualifier(group, [&](uint64_t id) { return states.BelongsTo(rule.kind, id); });
-    }
-    if (!rule.kind.empty() && rule.type == kParkEvent) {
-      KeepByQualifier(group, [&](uint64_t id) { return IsLockClass(stacks.ClassName(id)); });
-    }
-    if (!group.samples.empty()) lowest_rank = std::min(lowest_rank, rule.rank);
-  }
-  std::erase_if(groups, [&](const SampleGroup& group) {
-    return group.samples.empty() || group.rule.rank != lowest_rank;
-  });
+Scale Scale::OfBytes(const jfr::Field* field) {
+  return field == nullptr ? Scale() : Scale(Count::kOne, 1, Unit::kBytes);
 }
 
-Scale::Scale(const SampleGroup& group, const ChunkNotes& notes, const jfr::TickClock& clock)
-    : weighing_(group.rule.weighing),
-      has_amount_(group.fields.field(SampleGroup::kAmount) != nullptr),
-      interval_(group.rule.kind == "wall" || group.rule.type == kWallSampleEvent
-                    ? notes.wall_interval
-                    : notes.cpu_interval),
-      unit_(UnitOf(weighing_)) {
-  if (weighing_ == Weighing::kInterval) {
-    value_per_amount_ = static_cast<double>(interval_);
-    if (interval_ == 0) unit_ = Unit::kNone;
-  } else if (!has_amount_) {
-    weighing_ = Weighing::kCount;
-    unit_ = Unit::kNone;
-  } else if (unit_ == Unit::kNanoseconds) {
-    const double stated = group.fields.field(SampleGroup::kAmount)->nanos_per_unit;
-    value_per_amount_ = stated != 0 ? stated : clock.nanos_per_tick;
-  }
-}
-
-Weight Scale::Weigh(const RawSample& sample) const {
-  int64_t amount = has_amount_ ? std::max<int64_t>(static_cast<int64_t>(sample.amount), 0) : 1;
-  int64_t count = weighing_ == Weighing::kPeriod ? 0 : 1;
-  if (weighing_ == Weighing::kInterval) count = amount = std::clamp<int64_t>(amount, 1, kMaxCount);
+Weight Scale::Weigh(uint64_t stored) const {
+  int64_t amount =
+      count_ == Count::kNoField ? 1 : std::max<int64_t>(static_cast<int64_t>(stored), 0);
+  int64_t count = count_ == Count::kLater ? 0 : 1;
+  if (count_ == Count::kAmount) count = amount = std::clamp<int64_t>(amount, 1, kMaxCount);
   return {.count = count,
           .value = jfr::ClampNanos((static_cast<double>(amount) * value_per_amount_) + 0.5)};
 }
@@ -103,6 +56,20 @@ void CountPeriods(std::vector<Sample>& samples, int64_t interval) {
     sample.count = static_cast<uint32_t>(count);
     left_over = std::clamp(period - (count * interval), -interval / 2, interval / 2);
   }
+}
+
+// CPU samples have a state of their own in newer files, and a wall-clock recording has none.
+WallClockTest::WallClockTest(const jfr::EventList<events::ExecutionSample>& samples,
+                             const ChunkContext& context)
+    : running_is_wall_(
+          jfr::ThreadStatePool(samples.field(&events::ExecutionSample::state), context.constants)
+              .Has(events::ThreadState::kDefault) ||
+          (context.notes.wall_interval != 0 && context.notes.cpu_interval == 0)) {}
+
+bool LockTest::IsLockWait(const events::ThreadPark& park) {
+  const auto [entry, added] = by_class_.try_emplace(park.lock_class.id);
+  if (added) entry->second = IsLockClass(stacks_.ClassName(park.lock_class.id));
+  return entry->second;
 }
 
 }  // namespace spanprof

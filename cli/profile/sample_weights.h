@@ -1,56 +1,70 @@
-// Which of a chunk's samples count, and for how much.
+// What a sample counts for, and which events are samples of what.
 #pragma once
 
 #include <cstdint>
 #include <vector>
 
-#include "cli/profile/chunk_scan.h"
-#include "cli/profile/notes.h"
+#include "absl/container/flat_hash_map.h"
+#include "cli/profile/content_reader.h"
 #include "cli/profile/profile.h"
-#include "cli/profile/stack_resolver.h"
 
 namespace spanprof {
 
-// The thread states in a group of samples.
-class ThreadStates {
- public:
-  ThreadStates(const SampleGroup& group, const ChunkNotes& notes, const jfr::Constants& constants);
-
-  [[nodiscard]] std::string Name(uint64_t id) const;
-  // For an ExecutionSample; see StateBelongsTo().
-  [[nodiscard]] bool BelongsTo(std::string_view kind, uint64_t id) const;
-
- private:
-  const jfr::Constants& constants_;
-  const jfr::Type* type_ = nullptr;
-  bool runnable_is_wall_;
-};
-
-// Drops events of the right type but another kind, then groups that are empty or would count the
-// same thing twice.
-void KeepSamplesOfKind(std::vector<SampleGroup>& groups, const ChunkNotes& notes,
-                       const jfr::Constants& constants, StackResolver& stacks);
-
+// Turns the number in one field of a type into a weight. If the type lacks the field, each event
+// counts once and has no unit.
 class Scale {
  public:
-  Scale(const SampleGroup& group, const ChunkNotes& notes, const jfr::TickClock& clock);
+  // Of samples that far apart, in nanoseconds; 0 if unknown.
+  static Scale OfIntervals(int64_t interval);
+  static Scale OfDurations(const jfr::Field* field, const jfr::TickClock& clock);
+  // Gives a count of 0, for CountPeriods() to fill in.
+  static Scale OfPeriods(const jfr::Field* field, const jfr::TickClock& clock);
+  static Scale OfBytes(const jfr::Field* field);
 
-  // A sample that has a period gets a count of 0, for CountPeriods() to fill in.
-  [[nodiscard]] Weight Weigh(const RawSample& sample) const;
+  [[nodiscard]] Weight Weigh(uint64_t stored) const;
   [[nodiscard]] Unit unit() const { return unit_; }
-  // The sampling interval in nanoseconds; 0 if unknown.
-  [[nodiscard]] int64_t interval() const { return interval_; }
 
  private:
-  Weighing weighing_;
-  bool has_amount_;
-  int64_t interval_;
+  enum class Count : uint8_t { kNoField, kOne, kAmount, kLater };
+
+  Scale() = default;
+  Scale(Count count, double value_per_amount, Unit unit)
+      : count_(count), value_per_amount_(value_per_amount), unit_(unit) {}
+
+  Count count_ = Count::kNoField;
   double value_per_amount_ = 1;
-  Unit unit_;
+  Unit unit_ = Unit::kNone;
 };
 
 // Turns periods into counts of `interval`, or of the shortest period if that is less. What
 // rounding leaves over goes to the next sample, so that totals stay right.
 void CountPeriods(std::vector<Sample>& samples, int64_t interval);
+
+// Tells which of a chunk's ExecutionSamples are wall-clock samples, as async-profiler's can be.
+class WallClockTest {
+ public:
+  WallClockTest(const jfr::EventList<events::ExecutionSample>& samples,
+                const ChunkContext& context);
+
+  [[nodiscard]] bool IsWallClock(const events::ExecutionSample& sample) const {
+    return sample.state == events::ThreadState::kSleeping ||
+           (running_is_wall_ && sample.state == events::ThreadState::kRunning);
+  }
+
+ private:
+  bool running_is_wall_;
+};
+
+// Tells which of a chunk's parks are waits for a lock, and not idleness.
+class LockTest {
+ public:
+  explicit LockTest(StackResolver& stacks) : stacks_(stacks) {}
+
+  bool IsLockWait(const events::ThreadPark& park);
+
+ private:
+  StackResolver& stacks_;
+  absl::flat_hash_map<uint64_t, bool> by_class_;
+};
 
 }  // namespace spanprof

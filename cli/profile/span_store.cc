@@ -4,10 +4,13 @@
 #include <mutex>
 #include <utility>
 
+#include "cli/jfr/event_decoder.h"
 #include "cli/jfr/event_reader.h"
 #include "cli/jfr/strings.h"
 #include "cli/profile/parallel.h"
 #include "cli/profile/traces_builder.h"
+#include "events/foreign.h"
+#include "events/spans.h"
 
 namespace spanprof {
 namespace {
@@ -17,25 +20,16 @@ TagId PooledTag(const SpanLayout& layout, uint64_t id) {
   return tag == kUnwantedTag ? layout.null_tag : tag;
 }
 
-jfr::Projection<5>::Slots ReadIds(const SpanLayout& layout, jfr::Cursor fields) {
-  jfr::Projection<5>::Slots slots{};
-  layout.ids.Read(fields, slots);
-  return slots;
-}
-
-std::optional<TraceEvent> ReadTraceEvent(const SpanLayout& layout, const Span& span,
-                                         const jfr::Cursor& fields) {
-  const auto ids = ReadIds(layout, fields);
-  if (ids[SpanLayout::kTraceId].bytes == nullptr) return std::nullopt;
-  jfr::Cursor text = fields.At(ids[SpanLayout::kTraceId].bytes);
-  const std::optional<TraceId> trace = TraceId::Parse(jfr::ReadString(text).text.value_or(""));
-  if (!trace) return std::nullopt;
-  return TraceEvent{.span = span,
-                    .trace = *trace,
-                    .id = ids[SpanLayout::kOperationId].number,
-                    .parent_id = ids[SpanLayout::kParentId].number,
-                    .process = layout.process,
-                    .whole = layout.role == SpanLayout::Role::kOperation};
+// Calls `visit(jfr::Cursor fields)` for each event of the layout's type.
+template <typename Visit>
+void ScanRange(const ChunkSpans& spans, ByteRange range, ReadProgress& progress,
+               const Visit& visit) {
+  const uint64_t type_id = spans.layout.type->id;
+  jfr::EventReader(spans.chunk)
+      .Scan(range.begin, range.end, &progress.done,
+            [&](const jfr::EventHead& head, jfr::Cursor fields) {
+              if (head.type == type_id) visit(fields);
+            });
 }
 
 }  // namespace
@@ -58,41 +52,40 @@ void SpanStore::ForEachRange(
   });
 }
 
-template <bool kWantedOnly, typename Emit>
+template <typename Event, bool kWantedOnly, typename Emit>
 [[gnu::flatten]] void SpanStore::Decode(const ChunkSpans& spans, ByteRange range,
                                         ReadProgress& progress, const Emit& emit) {
   const SpanLayout& layout = spans.layout;
   const ChunkThreads& threads = *layout.threads;
   const jfr::TickClock clock = spans.clock;
-  const jfr::Field* duration_field = layout.fields.field(SpanLayout::kDuration);
+  jfr::EventDecoder<Event> decoder(layout.type);
+  const jfr::Field* duration_field = decoder.field(&Event::duration);
   const double duration_unit = duration_field == nullptr ? 0 : duration_field->nanos_per_unit;
-  jfr::Projection<4>::Slots slots{};
-  jfr::EventReader(spans.chunk)
-      .Scan(range.begin, range.end, &progress.done,
-            [&](const jfr::EventHead& head, jfr::Cursor fields) {
-              if (head.type != layout.type_id) return;
-              const jfr::Cursor unread = fields;
-              layout.fields.Read(fields, slots);
-              if (!fields.ok()) return;
-              const jfr::Slot& tag_slot = slots[SpanLayout::kTag];
-              const TagId tag = tag_slot.bytes == nullptr
-                                    ? PooledTag(layout, tag_slot.number)
-                                    : InlineTag(layout, fields.At(tag_slot.bytes));
-              if (kWantedOnly && tag == kUnwantedTag) return;
-              const uint64_t start_ticks = slots[SpanLayout::kStart].number;
-              const uint64_t duration = slots[SpanLayout::kDuration].number;
-              const int64_t start = clock.ToNanos(start_ticks);
-              // From ticks, the end converts as a sample at the same tick does.
-              const int64_t end =
-                  duration_unit == 0
-                      ? clock.ToNanos(start_ticks + duration)
-                      : start + jfr::ClampNanos(static_cast<double>(duration) * duration_unit);
-              emit(Span{.start = start,
-                        .end = std::clamp(end, start, jfr::kMaxNanos),
-                        .thread = threads.Find(slots[SpanLayout::kThread].number),
-                        .tag = tag},
-                   unread);
-            });
+  ScanRange(spans, range, progress, [&](jfr::Cursor fields) {
+    Event event;
+    TagId tag = kUnwantedTag;
+    std::optional<jfr::Cursor> trace_id;
+    const auto read_text = [&]<typename Value>(Value&, const jfr::Field*, const jfr::Slot& slot) {
+      if constexpr (std::is_same_v<Value, events::StringRef>) {
+        tag = slot.bytes == nullptr ? PooledTag(layout, slot.number)
+                                    : InlineTag(layout, fields.At(slot.bytes));
+      } else if (slot.bytes != nullptr) {
+        trace_id = fields.At(slot.bytes);
+      }
+    };
+    if (!decoder.Read(fields, event, read_text) || (kWantedOnly && tag == kUnwantedTag)) return;
+    const int64_t start = clock.ToNanos(event.start);
+    // From ticks, the end converts as a sample at the same tick does.
+    const int64_t end =
+        duration_unit == 0
+            ? clock.ToNanos(event.start + event.duration)
+            : start + jfr::ClampNanos(static_cast<double>(event.duration) * duration_unit);
+    emit(Span{.start = start,
+              .end = std::clamp(end, start, jfr::kMaxNanos),
+              .thread = threads.Find(event.thread.id),
+              .tag = tag},
+         event, trace_id);
+  });
 }
 
 void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
@@ -100,15 +93,19 @@ void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
     std::vector<Span>& batch = batches[worker];
     batch.clear();
-    Decode<true>(spans, range, progress,
-                 [&](const Span& span, const jfr::Cursor&) { batch.push_back(span); });
+    const auto keep = [&](const Span& span, const auto&...) { batch.push_back(span); };
+    if (spans.layout.role == SpanLayout::Role::kSpan) {
+      Decode<events::Span, true>(spans, range, progress, keep);
+    } else {
+      Decode<events::MethodTrace, true>(spans, range, progress, keep);
+    }
     if (traces_.size() != 0) {
       std::erase_if(batch, [&](const Span& span) { return traces_.Repeats(span); });
       if (batch.empty()) range.end = range.begin;  // so that later passes skip it
     }
     visit(worker, batch);
   };
-  ForEachRange({SpanLayout::Role::kSpan}, progress, read);
+  ForEachRange({SpanLayout::Role::kSpan, SpanLayout::Role::kMethodTrace}, progress, read);
   if (traces_.size() != 0) ForEachOperation(true, visit);
 }
 
@@ -129,12 +126,22 @@ void SpanStore::ReadTraces(size_t operations, size_t activations, ReadProgress& 
   TracesBuilder builder(operations, activations);
   std::mutex mutex;
   const auto read = [&](size_t, const ChunkSpans& spans, ByteRange& range) {
-    std::vector<TraceEvent> events;
-    Decode<false>(spans, range, progress, [&](const Span& span, const jfr::Cursor& fields) {
-      if (const auto event = ReadTraceEvent(spans.layout, span, fields)) events.push_back(*event);
-    });
+    std::vector<TraceEvent> found;
+    const auto keep = [&](const Span& span, const events::Traced& event,
+                          std::optional<jfr::Cursor> text) {
+      const std::optional<TraceId> trace =
+          text ? TraceId::Parse(jfr::ReadString(*text).text.value_or("")) : std::nullopt;
+      if (!trace) return;
+      found.push_back({.span = span,
+                       .trace = *trace,
+                       .id = event.operation_id,
+                       .parent_id = event.parent_id,
+                       .process = spans.layout.process,
+                       .whole = spans.layout.role == SpanLayout::Role::kOperation});
+    };
+    Decode<events::Traced, false>(spans, range, progress, keep);
     const std::scoped_lock lock(mutex);
-    for (const TraceEvent& event : events) builder.Add(event);
+    for (const TraceEvent& event : found) builder.Add(event);
   };
   ForEachRange({SpanLayout::Role::kOperation, SpanLayout::Role::kActivation}, progress, read);
   traces_ = std::move(builder).Finish();
@@ -143,12 +150,14 @@ void SpanStore::ReadTraces(size_t operations, size_t activations, ReadProgress& 
 std::vector<Link> SpanStore::ReadLinks(ReadProgress& progress) {
   PerWorker<std::vector<Link>> links;
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
-    Decode<false>(spans, range, progress, [&](const Span& span, const jfr::Cursor& fields) {
-      const auto ids = ReadIds(spans.layout, fields);
-      links[worker].push_back({.time = span.start,
-                               .id = ids[SpanLayout::kLinkId].number,
-                               .thread = span.thread,
-                               .outbound = ids[SpanLayout::kOutbound].number != 0});
+    jfr::EventDecoder<events::Link> decoder(spans.layout.type);
+    ScanRange(spans, range, progress, [&](jfr::Cursor fields) {
+      events::Link link;
+      if (!decoder.Read(fields, link, nullptr)) return;
+      links[worker].push_back({.time = spans.clock.ToNanos(link.start),
+                               .id = link.id,
+                               .thread = spans.layout.threads->Find(link.thread.id),
+                               .outbound = link.outbound});
     });
   };
   ForEachRange({SpanLayout::Role::kLink}, progress, read);

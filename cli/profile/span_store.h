@@ -10,7 +10,6 @@
 #include "cli/jfr/chunk_finder.h"
 #include "cli/jfr/id_map.h"
 #include "cli/jfr/metadata.h"
-#include "cli/jfr/projection.h"
 #include "cli/jfr/time.h"
 #include "cli/profile/chunk_threads.h"
 #include "cli/profile/progress.h"
@@ -35,15 +34,11 @@ struct ByteRange {
 
 // How to decode one chunk's events of one span type, once its constants are gone.
 struct SpanLayout {
-  enum FieldSlot : uint8_t { kStart, kDuration, kThread, kTag };
-  enum IdSlot : uint8_t { kTraceId, kOperationId, kParentId, kLinkId, kOutbound };
-  enum class Role : uint8_t { kSpan, kOperation, kActivation, kLink };
+  enum class Role : uint8_t { kSpan, kMethodTrace, kOperation, kActivation, kLink };
 
-  uint64_t type_id = 0;
+  const jfr::Type* type = nullptr;
   Role role = Role::kSpan;
   uint32_t process = 0;
-  jfr::Projection<4> fields;
-  jfr::Projection<5> ids;
   std::shared_ptr<const ChunkThreads> threads;
   // Without a filter every tag is here, and an id that is not stands for null. With one, only the
   // wanted tags are.
@@ -86,8 +81,8 @@ class SpanStore {
   TagId InlineTag(const SpanLayout& layout, jfr::Cursor text);
   void ForEachRange(std::initializer_list<SpanLayout::Role> roles, ReadProgress& progress,
                     absl::FunctionRef<void(size_t worker, const ChunkSpans&, ByteRange&)> work);
-  // Calls `emit(const Span&, jfr::Cursor fields)` for each event.
-  template <bool kWantedOnly, typename Emit>
+  // Calls `emit(const Span&, const Event&, std::optional<jfr::Cursor> trace_id)` for each event.
+  template <typename Event, bool kWantedOnly, typename Emit>
   void Decode(const ChunkSpans& spans, ByteRange range, ReadProgress& progress, const Emit& emit);
 
   std::vector<ChunkSpans> chunks_;

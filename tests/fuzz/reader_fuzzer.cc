@@ -9,7 +9,6 @@
 #include "cli/analysis/span_summary.h"
 #include "cli/export/exporters.h"
 #include "cli/jfr/unpack.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/render/tree_view.h"
 #include "cli/timeline/span_timeline.h"
 #include "cli/why/explain.h"

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/profile/event_kinds.h"
 #include "cli/profile/loader.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/cli/test_chunk.h"

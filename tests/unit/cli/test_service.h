@@ -6,7 +6,6 @@
 #include <string>
 
 #include "cli/analysis/activity_selection.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/timeline/timeline.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/cli/test_chunk.h"

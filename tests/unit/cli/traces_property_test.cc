@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "cli/analysis/span_summary.h"
-#include "cli/profile/event_kinds.h"
 #include "cli/timeline/span_timeline.h"
 #include "tests/unit/catch.h"
 #include "tests/unit/cli/test_chunk.h"

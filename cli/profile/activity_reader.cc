@@ -1,0 +1,259 @@
+#include "cli/profile/activity_reader.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "cli/profile/sample_weights.h"
+
+namespace spanprof {
+namespace {
+
+struct ActivityEvents : jfr::EventLists {
+  using EventLists::EventLists;
+
+  jfr::EventList<events::CpuTimeSample> cpu_time{*chunk};
+  jfr::EventList<events::ExecutionSample> executions{*chunk};
+  jfr::EventList<events::WallClockSample> wall_clock{*chunk};
+  jfr::EventList<events::MonitorEnter> monitors{*chunk};
+  jfr::EventList<events::ThreadPark> parks{*chunk};
+  jfr::EventList<events::LockHolder> holders{*chunk};
+  jfr::EventList<events::GcPause> gc_pauses{*chunk};
+  jfr::EventList<events::GcPhasePause> jdk_gc_pauses{*chunk};
+  jfr::EventList<events::SamplerDelay> sampler_delays{*chunk};
+  jfr::EventList<events::OpenSpan> open_spans{*chunk};
+  jfr::EventList<events::StuckThread> stuck_threads{*chunk};
+};
+
+Seen SeenInState(events::ThreadState state) {
+  switch (state) {
+    case events::ThreadState::kSleeping:
+      return Seen::kSleeping;
+    case events::ThreadState::kBlocked:
+      return Seen::kBlocked;
+    case events::ThreadState::kStopped:
+      return Seen::kStopped;
+    case events::ThreadState::kPageFault:
+      return Seen::kPageFault;
+    case events::ThreadState::kWaitingForCpu:
+      return Seen::kWaitingForCpu;
+    default:
+      return Seen::kRunning;
+  }
+}
+
+std::vector<Interval> Unite(std::vector<Interval> intervals) {
+  std::ranges::sort(intervals, {}, &Interval::start);
+  std::vector<Interval> united;
+  for (const Interval& interval : intervals) {
+    if (united.empty() || interval.start > united.back().end) united.push_back(interval);
+    united.back().end = std::max(united.back().end, interval.end);
+  }
+  return united;
+}
+
+// The take that the chunk goes on with, or begins.
+size_t TakeOf(const jfr::Chunk& chunk, size_t process, Activity& activity) {
+  constexpr int64_t kLongestBreak = 100'000'000;
+  const int64_t start = chunk.header.start_nanos;
+  const auto [last, is_first] = activity.last_takes.try_emplace({process, chunk.source.get()});
+  if (is_first || start - activity.takes[last->second].end > kLongestBreak) {
+    last->second = activity.takes.size();
+    activity.takes.push_back({start, start});
+  }
+  activity.takes[last->second].end = std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
+  return last->second;
+}
+
+// Leaves the last report of each that was never withdrawn. The agent would have said if it had
+// ended, so it lasts as long as its take: also if that was cut short by a kill.
+void KeepUnended(std::vector<Standstill>& reports, std::span<const Interval> takes) {
+  const auto key = [](const Standstill& one) { return std::pair(one.thread, one.start_ticks); };
+  std::ranges::sort(reports, {}, [&](const Standstill& one) {
+    return std::tuple(key(one), !one.ended, -one.time.end, ~one.take);
+  });
+  reports.erase(std::ranges::unique(reports, {}, key).begin(), reports.end());
+  std::erase_if(reports, [](const Standstill& one) { return one.ended || one.thread == 0; });
+  for (Standstill& one : reports) one.time.end = std::max(one.time.end, takes[one.take].end);
+}
+
+// Adds one chunk's events.
+class ActivityMerge {
+ public:
+  ActivityMerge(const ActivityEvents& found, ChunkContext& context, Activity& activity)
+      : found_(found), context_(context), activity_(activity) {}
+
+  void Run() {
+    const ChunkNotes& notes = context_.notes;
+    activity_.cpu_interval = std::max(activity_.cpu_interval, notes.cpu_interval);
+    activity_.wall_interval = std::max(activity_.wall_interval, notes.wall_interval);
+    activity_.records_gc |= found_.gc_pauses.is_declared() || !found_.jdk_gc_pauses.empty();
+    // Only our agent declares it, and only our agent's wall sampler tells such waits apart.
+    activity_.records_cpu_waits |= found_.sampler_delays.is_declared() && notes.wall_interval != 0;
+    AddStandstills(TakeOf(context_.chunk, context_.origin.process, activity_));
+    AddSamples();
+    AddLockWaits();
+    AddIntervals(found_.gc_pauses, activity_.gc_pauses_by_process);
+    AddIntervals(found_.jdk_gc_pauses, activity_.gc_pauses_by_process);
+    AddIntervals(found_.sampler_delays, activity_.sampler_delays_by_process);
+  }
+
+ private:
+  // Bounds what a damaged file can add up to.
+  static constexpr int64_t kHeaviest = 86'400'000'000'000;
+
+  void AddStandstills(size_t take) {
+    const auto describe = [&](const auto& report) -> Standstill {
+      const int64_t start = context_.clock.ToNanos(report.start);
+      return {
+          .time = {start, std::max(start, context_.clock.ToNanos(report.start + report.duration))},
+          .start_ticks = report.start,
+          .take = take,
+          .thread = context_.ThreadOf(report.thread),
+          .stack = 0,
+          .seen = Seen::kRunning,
+          .handed_off = false,
+          .ended = report.ended};
+    };
+    for (const events::OpenSpan& report : found_.open_spans)
+      activity_.open_spans.emplace_back(describe(report)).handed_off = report.handed_off;
+    for (const events::StuckThread& report : found_.stuck_threads) {
+      Standstill& stuck = activity_.stuck_threads.emplace_back(describe(report));
+      stuck.stack = context_.StackOf(report.stack);
+      stuck.seen = SeenInState(report.state);
+    }
+  }
+
+  void AddSamples() {
+    const ChunkNotes& notes = context_.notes;
+    const Scale periods =
+        Scale::OfPeriods(found_.cpu_time.field(&events::CpuTimeSample::period), context_.clock);
+    for (const events::CpuTimeSample& sample : found_.cpu_time)
+      Observe(sample, Seen::kOnCpu, 1, periods.Weigh(sample.period).value, 0);
+    if (found_.cpu_time.empty()) {
+      const WallClockTest test(found_.executions, context_);
+      for (const events::ExecutionSample& sample : found_.executions) {
+        const bool wall = test.IsWallClock(sample);
+        Observe(sample, wall ? SeenInState(sample.state) : Seen::kOnCpu, 1,
+                wall ? notes.wall_interval : notes.cpu_interval, 0);
+      }
+    }
+    const Scale intervals = Scale::OfIntervals(notes.wall_interval);
+    // A thinned sample stands for many intervals, and yet spans no time.
+    const bool has_time_span =
+        found_.wall_clock.field(&events::WallClockSample::time_span) != nullptr;
+    for (const events::WallClockSample& batch : found_.wall_clock) {
+      const Weight weight = intervals.Weigh(batch.samples);
+      const int64_t time = std::min(weight.value, kHeaviest);
+      const int64_t length = weight.count > 1 && has_time_span
+                                 ? jfr::ClampNanos(static_cast<double>(batch.time_span) *
+                                                   context_.clock.nanos_per_tick)
+                                 : time - (time / weight.count);
+      Observe(batch, SeenInState(batch.state), weight.count, time, length);
+    }
+  }
+
+  void AddLockWaits() {
+    const Scale monitors = ScaleOfDurations(found_.monitors);
+    for (const events::MonitorEnter& wait : found_.monitors) {
+      AddHolding(wait.start, wait.thread, wait.previous_owner);
+      ObserveWait(wait, Seen::kLockWait, monitors);
+    }
+    const Scale parks = ScaleOfDurations(found_.parks);
+    LockTest locks(context_.stacks);
+    for (const events::ThreadPark& wait : found_.parks)
+      ObserveWait(wait, locks.IsLockWait(wait) ? Seen::kLockWait : Seen::kPark, parks);
+    for (const events::LockHolder& one : found_.holders)
+      AddHolding(one.start, one.thread, one.holder);
+  }
+
+  void AddHolding(uint64_t ticks, events::ThreadRef waiter, events::ThreadRef holder) {
+    if (const ThreadId thread = context_.ThreadOf(holder))
+      activity_.holdings.push_back(
+          {context_.clock.ToNanos(ticks), context_.ThreadOf(waiter), thread});
+  }
+
+  template <typename Event>
+  void AddIntervals(const jfr::EventList<Event>& list,
+                    std::map<size_t, std::vector<Interval>>& by_process) {
+    const Scale scale = ScaleOfDurations(list);
+    for (const Event& one : list) {
+      const int64_t start = context_.clock.ToNanos(one.start);
+      by_process[context_.origin.process].push_back(
+          {start, std::min(start + scale.Weigh(one.duration).value, jfr::kMaxNanos)});
+    }
+  }
+
+  template <typename Event>
+  [[nodiscard]] Scale ScaleOfDurations(const jfr::EventList<Event>& list) const {
+    return Scale::OfDurations(list.field(&Event::duration), context_.clock);
+  }
+
+  template <typename Event>
+  void ObserveWait(const Event& wait, Seen seen, const Scale& scale) {
+    const int64_t duration = std::min(scale.Weigh(wait.duration).value, kHeaviest);
+    Observe(wait, seen, 0, duration, duration);
+  }
+
+  template <typename Event>
+  void Observe(const Event& event, Seen seen, uint32_t samples, int64_t weight, int64_t length) {
+    if (weight == 0) return;
+    const int64_t start = context_.clock.ToNanos(event.start);
+    activity_.observations.push_back({.start = start,
+                                      .end = std::min(start + length, jfr::kMaxNanos),
+                                      .weight = std::min(weight, kHeaviest),
+                                      .samples = samples,
+                                      .thread = context_.ThreadOf(event.thread),
+                                      .stack = context_.StackOf(event.stack),
+                                      .seen = seen});
+  }
+
+  const ActivityEvents& found_;
+  ChunkContext& context_;
+  Activity& activity_;
+};
+
+class ActivityReader final : public ContentReader {
+ public:
+  explicit ActivityReader(Activity& activity) : activity_(activity) {}
+
+  Merge Subscribe(jfr::Subscriptions& chunk) override {
+    return [this, found = std::make_shared<ActivityEvents>(chunk)](ChunkContext& context) {
+      contributions_.push_back({context.origin, activity_.observations.size()});
+      // One that only fills a page of the agent's file is no part of any take.
+      if (std::ranges::any_of(context.metadata.types(), &jfr::Type::is_event))
+        ActivityMerge(*found, context, activity_).Run();
+    };
+  }
+
+  void Finish() override {
+    DropOverlaps(contributions_, activity_.observations);
+    std::ranges::sort(activity_.observations, {}, [](const Observation& one) {
+      return std::tuple(one.thread, one.start, one.seen, one.stack);
+    });
+    std::ranges::sort(activity_.holdings, {}, [](const LockHolding& holding) {
+      return std::tuple(holding.waiter, holding.time, holding.holder);
+    });
+    KeepUnended(activity_.open_spans, activity_.takes);
+    KeepUnended(activity_.stuck_threads, activity_.takes);
+    for (auto& [process, delays] : activity_.sampler_delays_by_process)
+      delays = Unite(std::move(delays));
+    // The JDK's recorder and our agent may both have seen a pause.
+    for (auto& [process, pauses] : activity_.gc_pauses_by_process)
+      pauses = Unite(std::move(pauses));
+    for (const auto& [process, pauses] : activity_.gc_pauses_by_process)
+      activity_.gc_pauses.insert(activity_.gc_pauses.end(), pauses.begin(), pauses.end());
+    activity_.gc_pauses = Unite(std::move(activity_.gc_pauses));
+  }
+
+ private:
+  Activity& activity_;
+  std::vector<Contribution> contributions_;
+};
+
+}  // namespace
+
+std::unique_ptr<ContentReader> NewActivityReader(Activity& activity) {
+  return std::make_unique<ActivityReader>(activity);
+}
+
+}  // namespace spanprof
