@@ -138,7 +138,7 @@ class TagJudge {
     const double gap = tag_.breakdowns.slow.mean() - tag_.breakdowns.normal.mean();
     std::vector<Difference> differences = Compare(groups, context_.paths, gap * kLeastShare);
     std::erase_if(differences, [](const Difference& one) { return one.change() <= 0; });
-    DropPreemptionSamples(differences);
+    DropPreemptionSamples(differences, gap * kLeastShare);
     if (const double left = LeftUnexplained(groups, gap * kLeastShare); left > 0)
       differences.push_back(Unexplained(left));
     double named = 0;
@@ -159,10 +159,13 @@ class TagJudge {
 
   // The kernel fires CPU timers and preempts threads at the same tick. So a request that was merely
   // preempted is likely to hold a CPU sample, in its usual code, for time that others used.
-  void DropPreemptionSamples(std::vector<Difference>& differences) const {
+  // Waits for a CPU show that if they are large, even with too few samples to be a cause.
+  void DropPreemptionSamples(std::vector<Difference>& differences, double min_change) const {
+    const double queued = tag_.breakdowns.slow.MeanOf(TimeKind::kRunnable) -
+                          tag_.breakdowns.normal.MeanOf(TimeKind::kRunnable);
     const Activity& activity = profile_.activity;
     const bool may_be_preempted =
-        !activity.records_cpu_waits ||
+        !activity.records_cpu_waits || queued >= min_change ||
         std::ranges::count(differences, TimeKind::kRunnable, &Difference::kind) != 0;
     std::erase_if(differences, [&](const Difference& one) {
       return may_be_preempted && one.kind == TimeKind::kCpu && one.time[0] > 0 &&

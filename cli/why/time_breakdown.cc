@@ -154,6 +154,12 @@ void TimeBreakdown::MakeUpForStarvation() {
   }
 }
 
+double TimeBreakdown::MeanOf(TimeKind kind) const {
+  double time = 0;
+  for (const auto& [key, entry] : entries_) time += key.kind == kind ? entry.time : 0;
+  return PerRequest(time);
+}
+
 double TimeBreakdown::Unaccounted() const {
   double left = durations_.total();
   for (const auto& [key, entry] : entries_) left -= entry.time;

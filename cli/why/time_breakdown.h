@@ -76,6 +76,8 @@ class TimeBreakdown {
   [[nodiscard]] bool is_slow() const { return is_slow_; }
   [[nodiscard]] double mean() const { return PerRequest(durations_.total()); }
   [[nodiscard]] double PerRequest(double time) const { return count_ == 0 ? 0 : time / requests(); }
+  // Per request.
+  [[nodiscard]] double MeanOf(TimeKind kind) const;
   // Per request, the time that no entry accounts for.
   [[nodiscard]] double Unaccounted() const;
   // Per request, the part of that which thinning explains.

@@ -263,6 +263,27 @@ TEST_CASE("the CPU sample that comes with being preempted is no cause") {
   CHECK(std::ranges::count(explanation.causes, kCpu, &Cause::kind) == 0);
 }
 
+TEST_CASE("preemption is no CPU cause even if it has too few samples to be named itself") {
+  TestService service(18);
+  // Shows that this is a recording in which waits for a CPU are seen.
+  service.chunk.AddSamplerDelay(1, 2);
+  int hit = 0;
+  Play(service, 3000, 150, [&] {
+    const uint64_t time = service.now + kMs;
+    if (++hit % 7 == 0) {
+      service.chunk.AddWallSamples(TestService::kWorker, time, time, 1, "STATE_WAITING_FOR_CPU",
+                                   "[waiting_for_cpu]");
+    } else {
+      service.chunk.AddCpuSample(TestService::kWorker, time, kUsualWork);
+    }
+    service.now += 9 * kMs;
+  });
+  const Explanation explanation = ExplainPlay(service);
+  CHECK(explanation.tags.at(0).slow_count == 20);
+  CAPTURE(Summary(explanation.causes));
+  CHECK(explanation.causes.empty());
+}
+
 TEST_CASE("too few samples are said to be too few") {
   TestService service(10);
   Play(service, 300, 100, [&] { service.Sleep(9, kNap); });
