@@ -10,7 +10,7 @@ function(add_fuzzer name)
 endfunction()
 
 add_fuzzer(options agent_options)
-add_fuzzer(reader cli_commands)
+add_fuzzer(reader cli_commands agent_jfr)
 add_fuzzer(control cli_control)
 add_fuzzer(walker project_settings)
 add_fuzzer(native agent_native)

@@ -12,7 +12,7 @@
 #include "cli/render/tree_view.h"
 #include "cli/timeline/span_timeline.h"
 #include "cli/why/explain.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
 namespace {

@@ -18,9 +18,9 @@ function(add_unit_tests folder)
   add_dependencies(unit_tests ${folder}_tests)
 endfunction()
 
-add_unit_tests(agent agent_recording)
+add_unit_tests(agent agent_recording cli_profile)
 add_unit_tests(control cli_control)
-add_unit_tests(cli cli_commands)
+add_unit_tests(cli cli_commands agent_jfr)
 
 add_test(NAME "build/an include against the order of the folders is refused"
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_layers.sh)

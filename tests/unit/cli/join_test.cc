@@ -7,7 +7,7 @@
 
 #include "cli/analysis/span_summary.h"
 #include "tests/unit/catch.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
 namespace {
@@ -189,6 +189,7 @@ TEST_CASE("each tag's percentiles and samples are those of a brute-force count")
 TEST_CASE("spans are found across many windows of a large chunk") {
   std::mt19937 random(1);
   TestChunk chunk(1, 1, random);
+  chunk.layout.inline_strings = GENERATE(false, true);
   constexpr int64_t kSpans = 40'000;
   for (int64_t i = 1; i <= kSpans; ++i)
     chunk.AddSpan(1, i, (i * 1000) + i, i == 77 ? std::string(300'000, 'x') : "a");

@@ -9,7 +9,7 @@
 #include "cli/profile/class_owners.h"
 #include "cli/profile/loader.h"
 #include "tests/unit/catch.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
 namespace {

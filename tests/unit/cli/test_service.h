@@ -8,7 +8,7 @@
 #include "cli/analysis/activity_selection.h"
 #include "cli/timeline/timeline.h"
 #include "tests/unit/catch.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
 

@@ -10,7 +10,7 @@
 #include "cli/analysis/span_summary.h"
 #include "cli/timeline/span_timeline.h"
 #include "tests/unit/catch.h"
-#include "tests/unit/cli/test_chunk.h"
+#include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
 namespace {
