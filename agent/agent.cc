@@ -8,7 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/hotspot/jvmti_util.h"
 #include "agent/options/file_pattern.h"
 #include "agent/sampling/cpu_sampler.h"
@@ -36,17 +36,17 @@ absl::StatusOr<std::string> WritablePath(std::string_view pattern) {
 }  // namespace
 
 bool Agent::Execute(std::string_view command, JNIEnv* env) {
-  return Carry(command, env, Occasion::kCommand);
+  return RunCommand(command, env, Phase::kCommand);
 }
 
 bool Agent::ExecuteAtStartUp(std::string_view command, JNIEnv* env) {
-  return Carry(command, env, Occasion::kStartUp);
+  return RunCommand(command, env, Phase::kStartUp);
 }
 
-bool Agent::Carry(std::string_view command, JNIEnv* env, Occasion occasion) {
+bool Agent::RunCommand(std::string_view command, JNIEnv* env, Phase phase) {
   const std::scoped_lock lock(mutex_);
-  starting_up_ = occasion == Occasion::kStartUp;
-  ParsedOptions parsed = ParseOptions(command, occasion);
+  starting_up_ = phase == Phase::kStartUp;
+  ParsedOptions parsed = ParseOptions(command, phase);
   const Options& options = parsed.options;
   absl::Status status = parsed.status;
 
@@ -66,7 +66,7 @@ bool Agent::Carry(std::string_view command, JNIEnv* env, Occasion occasion) {
   if (status.ok()) {
     for (const std::string& warning : parsed.warnings) reply.Warning(warning);
     const Log previous = ExchangeLog(command_log);
-    status = ContainToStatus([&] { return Dispatch(options, env, reply); });
+    status = CatchToStatus([&] { return Dispatch(options, env, reply); });
     if (!status.ok() || options.action > Action::kStart) ExchangeLog(previous);
   }
   if (!status.ok()) reply.Error(status.message());
@@ -228,7 +228,7 @@ bool Agent::IsRecording() const { return recording_ != nullptr && !recording_->f
 void Agent::OnVmInit(JNIEnv* env) {
   const std::scoped_lock lock(mutex_);
   const std::optional<Options> start = std::exchange(deferred_start_, std::nullopt);
-  const absl::Status status = ContainToStatus([&] {
+  const absl::Status status = CatchToStatus([&] {
     RETURN_IF_ERROR(Connect(env));
     return start ? Begin(*start, log_) : absl::OkStatus();
   });

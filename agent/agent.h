@@ -31,7 +31,7 @@ class Agent final : public CommandTarget {
   void Warn(std::string_view message) override;
 
  private:
-  bool Carry(std::string_view command, JNIEnv* env, Occasion occasion);
+  bool RunCommand(std::string_view command, JNIEnv* env, Phase phase);
   absl::Status Dispatch(const Options& options, JNIEnv* env, const Log& reply);
   absl::Status Load(const Options& options, JNIEnv* env, const Log& reply);
   absl::Status Start(Options options, JNIEnv* env, const Log& reply);

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "agent/agent.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/xrun.h"
 
 namespace {
@@ -31,7 +31,7 @@ using Way = decltype(&agent::Agent::Execute);
 
 jint Execute(JavaVM* vm, Way way, const char* options, JNIEnv* env) {
   bool succeeded = false;
-  agent::Contain([&] {
+  agent::SwallowExceptions([&] {
     // Never destroyed: threads go on calling into it while the process exits.
     static auto* const instance = new agent::Agent(vm);
     succeeded = (instance->*way)(options == nullptr ? "" : options, env);
@@ -48,7 +48,7 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
 }
 
 jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
-  agent::Contain([&] {
+  agent::SwallowExceptions([&] {
     agent::RunBeforeMain(vm,
                          [vm, text = std::string(options == nullptr ? "" : options)](JNIEnv* env) {
                            Execute(vm, &agent::Agent::ExecuteAtStartUp, text.c_str(), env);
@@ -62,14 +62,14 @@ jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
 // The dynamic linker asks this when the JVM looks for JVM_OnLoad, which it does for -Xrun alone.
 extern "C" EntryPoint ChooseJvmOnLoad() {
   bool refuses = false;
-  agent::Contain([&] { refuses = agent::JvmMayRefuseAgents(); });
+  agent::SwallowExceptions([&] { refuses = agent::JvmMayRefuseAgents(); });
   return refuses ? StartBeforeMain : nullptr;
 }
 
 extern "C" [[gnu::ifunc("ChooseJvmOnLoad")]] JNIEXPORT jint JVM_OnLoad(JavaVM*, char*, void*);
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
-  agent::Contain([&] { agent::LeaveBootLibraryPath(vm); });
+  agent::SwallowExceptions([&] { agent::LeaveBootLibraryPath(vm); });
   if (const EntryPoint earlier = InEarlierCopy("Agent_OnLoad"))
     return earlier(vm, options, reserved);
   return Execute(vm, &agent::Agent::ExecuteAtStartUp, options, nullptr);

@@ -37,7 +37,7 @@ bool IsUpAndOutsideJava(JavaVM* vm) {
 }
 
 jmethodID FindStaticMethod(JNIEnv* env, jclass type, const char* name, const char* signature) {
-  Contain([&] {
+  SwallowExceptions([&] {
     if (!IsUpAndOutsideJava(launcher_watch->vm)) return;
     env->functions = launcher_watch->original;
     launcher_watch->start(env);

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "common/unicode.h"
 
 namespace spanprof::agent {
@@ -32,7 +32,7 @@ template <typename Owner, typename Function>
 void WithOwner(jvmtiEnv* jvmti, const Function& function) {
   void* owner = nullptr;
   if (jvmti->GetEnvironmentLocalStorage(&owner) != JVMTI_ERROR_NONE) return;
-  Contain([&] { function(*static_cast<Owner*>(owner)); });
+  SwallowExceptions([&] { function(*static_cast<Owner*>(owner)); });
 }
 
 // `callbacks` is a jvmtiEventCallbacks, or the longer form of a later JDK.

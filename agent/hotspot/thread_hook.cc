@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/os/import_hook.h"
 
 namespace spanprof::agent {
@@ -15,7 +15,7 @@ std::atomic<ThreadRegistry*> hooked_registry;
 
 // HotSpot calls this first thing in each of its threads, to store its Thread object.
 int SetSpecificHook(pthread_key_t key, const void* value) {
-  if (value != nullptr) Contain([] { hooked_registry.load()->AddCurrentThread(); });
+  if (value != nullptr) SwallowExceptions([] { hooked_registry.load()->AddCurrentThread(); });
   return reinterpret_cast<decltype(&pthread_setspecific)>(original_setspecific.load())(key, value);
 }
 

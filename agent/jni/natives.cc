@@ -5,7 +5,7 @@
 #include <atomic>
 #include <utility>
 
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/jni/api_classes.h"
 #include "agent/jni/binding.h"
 
@@ -17,7 +17,7 @@ Channels* channels;
 ApiClasses* api_classes;
 
 void Register(JNIEnv* env, jclass link) {
-  Contain([&] { api_classes->Connect(env, link); });
+  SwallowExceptions([&] { api_classes->Connect(env, link); });
 }
 
 // JNI is not subject to the module system, which would refuse setAccessible().
@@ -99,7 +99,7 @@ jint Close(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
 
 void CloseIfOpen(JNIEnv* /*env*/, jclass /*link*/, jlong start, jlong thread) {
   if (ThreadRecord* record = channels->threads.Current())
-    channels->open_spans.Close(*record, thread, start, OpenSpans::Unknown::kIgnore);
+    channels->open_spans.Close(*record, thread, start, OpenSpans::UnknownStart::kIgnore);
 }
 
 void Watch(JNIEnv* /*env*/, jclass /*link*/, jlong thread) {
@@ -123,10 +123,10 @@ ThreadRecord* RecordOfJavaThread(int64_t java_id) {
 jlong Mark(JNIEnv* /*env*/, jclass /*link*/, jlong thread, jlong since) {
   ThreadRecord* record = RecordOfJavaThread(thread);
   if (record == nullptr) return 0;
-  SpanNest& marked = record->watch.marked;
-  if (std::cmp_not_equal(marked.oldest(), since)) {
-    marked.Reset();
-    if (since != 0) marked.Add(since);
+  OpenSpanSet& bridge_span = record->watch.bridge_span;
+  if (std::cmp_not_equal(bridge_span.oldest(), since)) {
+    bridge_span.Reset();
+    if (since != 0) bridge_span.Add(since);
   }
   return static_cast<jlong>(record->key.load());
 }

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/jni/binding.h"
 #include "agent/options/options.h"
 #include "common/file.h"
@@ -77,7 +77,7 @@ absl::StatusOr<std::string> Run(JNIEnv* env, std::string_view command) {
 template <typename MakeCommand>
 jstring RunOrThrow(JNIEnv* env, const MakeCommand& make_command) {
   jstring answer = nullptr;
-  Contain([&] {
+  SwallowExceptions([&] {
     const absl::StatusOr<std::string> messages = Run(env, make_command());
     if (messages.ok()) {
       answer = NewString(env, *messages);
@@ -108,7 +108,7 @@ jlong Samples(JNIEnv* /*env*/, jobject /*self*/) {
 }
 
 jobject Lacking(JNIEnv* env, jobject /*self*/) {
-  Contain(
+  SwallowExceptions(
       [&] { Throw(env, absl::UnimplementedError("spanprof lacks this async-profiler method")); });
   return nullptr;
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/hash/hash.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/jfr/byte_buffer.h"
 #include "agent/jni/api_classes.h"
 #include "agent/jni/binding.h"
@@ -46,7 +46,7 @@ bool CalledByIfProfiled(jthread self) {
 }
 
 jint Register(JNIEnv* env, jclass recording) {
-  Contain([&] { api_classes->ConnectUpstream(env, recording); });
+  SwallowExceptions([&] { api_classes->ConnectUpstream(env, recording); });
   return api_classes->UpstreamState();
 }
 

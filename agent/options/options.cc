@@ -98,7 +98,7 @@ std::optional<std::string> ParsePath(std::string_view text) {
 
 class Parser {
  public:
-  ParsedOptions Parse(std::string_view text, Occasion occasion) && {
+  ParsedOptions Parse(std::string_view text, Phase phase) && {
     bool in_foreign_list = false;
     for (const std::string_view item : absl::StrSplit(text, ',', absl::SkipWhitespace())) {
       const std::string name = Take(item);
@@ -113,7 +113,7 @@ class Parser {
     }
     ApplyInterval();
     ApplyEvents();
-    CheckOutputFormat(occasion);
+    CheckOutputFormat(phase);
     return std::move(result_);
   }
 
@@ -276,11 +276,11 @@ class Parser {
     Set(options_.native_frames, Choose(kNativeStackModes, value_), "no or dwarf");
   }
 
-  void CheckOutputFormat(Occasion occasion) {
+  void CheckOutputFormat(Phase phase) {
     const bool writes_text =
         options_.action == Action::kStatus || options_.action == Action::kVersion;
     if (writes_text || jfr_requested_) return;
-    const bool forgiving = occasion == Occasion::kStartUp;
+    const bool forgiving = phase == Phase::kStartUp;
     const std::string recording = forgiving ? options_.file + ".jfr" : "app.jfr";
     const std::optional<std::string> command = ConversionCommand(recording, options_.file);
     if (!command) return;
@@ -347,8 +347,8 @@ class Parser {
 
 }  // namespace
 
-ParsedOptions ParseOptions(std::string_view text, Occasion occasion) {
-  return Parser().Parse(text, occasion);
+ParsedOptions ParseOptions(std::string_view text, Phase phase) {
+  return Parser().Parse(text, phase);
 }
 
 }  // namespace spanprof::agent

@@ -50,8 +50,8 @@ struct ParsedOptions {
 };
 
 // An error at start-up keeps the JVM from starting. One in a later command costs nothing.
-enum class Occasion : uint8_t { kStartUp, kCommand };
+enum class Phase : uint8_t { kStartUp, kCommand };
 
-ParsedOptions ParseOptions(std::string_view text, Occasion occasion = Occasion::kCommand);
+ParsedOptions ParseOptions(std::string_view text, Phase phase = Phase::kCommand);
 
 }  // namespace spanprof::agent

@@ -16,7 +16,7 @@ class DutyCycle {
   struct Limits {
     int rest_per_work;
     Nanos longest_rest = std::chrono::hours(1);
-    Nanos savings{};  // this much time without the job pays for several runs in a row
+    Nanos burst_allowance{};  // this much time without the job pays for several runs in a row
   };
 
   explicit DutyCycle(const Limits& limits) : limits_(limits) {}
@@ -29,7 +29,7 @@ class DutyCycle {
     job();
     const Nanos work(ReadClockNanos(CLOCK_THREAD_CPUTIME_ID) - before);
     const auto now = std::chrono::steady_clock::now();
-    due_ = std::clamp(due_, now - limits_.savings, now) +
+    due_ = std::clamp(due_, now - limits_.burst_allowance, now) +
            std::min(limits_.rest_per_work * work, limits_.longest_rest);
   }
 

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 
 namespace spanprof::agent {
 namespace {
@@ -27,7 +27,7 @@ struct Errand {
     sigaddset(&signals, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     ++errands_under_way;
-    Contain(work);
+    SwallowExceptions(work);
     --errands_under_way;
     const std::scoped_lock lock(mutex);
     done = true;
@@ -55,7 +55,7 @@ bool RunUnlessStalled(const std::function<void()>& work) {
     return true;
   }
   std::unique_lock lock(errand->mutex);
-  if (!errand->ended.wait_for(lock, kDiskPatience, [&] { return errand->done; })) {
+  if (!errand->ended.wait_for(lock, kDiskTimeout, [&] { return errand->done; })) {
     thread.detach();
     return false;
   }

@@ -83,7 +83,7 @@ class JvmAccess {
   bool lacks_continuations_ = false;
   absl::flat_hash_map<int64_t, KnownThread> known_;
   uint64_t next_forgetting_ = 0;
-  DutyCycle searches_{{.rest_per_work = 200, .savings = std::chrono::seconds(5)}};
+  DutyCycle searches_{{.rest_per_work = 200, .burst_allowance = std::chrono::seconds(5)}};
   bool has_searched_ = false;
 };
 

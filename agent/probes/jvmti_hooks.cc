@@ -24,7 +24,7 @@ void TimedPark(JNIEnv* env, jobject unsafe, jboolean absolute, jlong time) {
   WaitEvents& events = *listener;
   const uint64_t start = events.OnParkStart();
   CallOriginalPark(env, unsafe, absolute, time);
-  Contain([&] { events.OnParkEnd(env, start); });
+  SwallowExceptions([&] { events.OnParkEnd(env, start); });
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ absl::Status JvmtiHooks::Listen() {
     listener.load()->OnContention(env, thread);
   };
   callbacks.MonitorContendedEntered = [](jvmtiEnv*, JNIEnv* env, jthread thread, jobject monitor) {
-    Contain([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
+    SwallowExceptions([&] { listener.load()->OnMonitorEntered(env, thread, monitor); });
   };
   void (*const on_virtual_end)(jvmtiEnv*, JNIEnv*, jthread) = [](jvmtiEnv*, JNIEnv* env,
                                                                  jthread thread) {
@@ -96,10 +96,10 @@ bool JvmtiHooks::SetMountEvents(jvmtiEventMode mode) {
   SetEvents(mode, {static_cast<jvmtiEvent>(kVirtualThreadEnd)});
   using Callback = void (*)(jvmtiEnv*, JNIEnv*, jthread);
   const Callback on_mount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
-    Contain([&] { listener.load()->OnMount(env, thread); });
+    SwallowExceptions([&] { listener.load()->OnMount(env, thread); });
   };
   const Callback on_unmount = [](jvmtiEnv*, JNIEnv* env, jthread thread) {
-    Contain([&] { listener.load()->OnUnmount(env, thread); });
+    SwallowExceptions([&] { listener.load()->OnUnmount(env, thread); });
   };
   return SetExtensionEvent(jvmti_, "com.sun.hotspot.events.VirtualThreadMount", mode,
                            reinterpret_cast<void*>(on_mount)) &&

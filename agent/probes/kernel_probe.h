@@ -28,6 +28,7 @@ class KernelProbe {
   std::vector<ThreadKey> TakeDisplaced(std::chrono::nanoseconds busy_time);
 
  private:
+  // A thread that waited for the CPU on which the sampler runs, which may have preempted it.
   struct Suspect {
     RunningThread running;
     pid_t tid;

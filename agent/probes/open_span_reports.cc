@@ -39,7 +39,7 @@ void OpenSpanReports::Scan(uint64_t latest_start) {
   };
   for (ThreadRecord& thread : channels_.threads.table().used()) {
     const ThreadKey key = thread.key;
-    const SpanNest& nest = thread.watch.open();
+    const OpenSpanSet& nest = thread.watch.open();
     const uint64_t start = nest.oldest();
     if (is_news(start, thread.watch.reported_start) && thread.tid != 0 && thread.key == key)
       report({&nest, key, start}, thread.watch.reported_start);

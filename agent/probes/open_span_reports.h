@@ -33,7 +33,7 @@ class OpenSpanReports final : public EventSource {
 
  private:
   struct Reported {
-    const SpanNest* nest;
+    const OpenSpanSet* nest;
     ThreadKey thread;
     uint64_t start;
   };

@@ -8,7 +8,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/options/deadline.h"
 #include "agent/sampling/cpu_sampler.h"
 #include "common/status_macros.h"
@@ -96,14 +96,14 @@ bool Recording::AwaitAnswer(std::unique_lock<std::mutex>& lock) {
 void Recording::Run() {
   pthread_setname_np(pthread_self(), kThreadName);
   absl::StatusOr<Snapshot> result = Snapshot{};
-  const absl::Status status = ContainToStatus([&] {
+  const absl::Status status = CatchToStatus([&] {
     const absl::StatusOr<JNIEnv*> env = connection_.java_threads.Attach(kThreadName);
     RETURN_IF_ERROR(env.status());
     const absl::Cleanup detach = [this] { connection_.java_threads.Detach(); };
     result = Record(*env);
     return result.status();
   });
-  Contain([&] {
+  SwallowExceptions([&] {
     const std::scoped_lock lock(mutex_);
     if (!status.ok()) answer_ = status;
     if (status.ok() && awaited_) answer_ = std::move(result);

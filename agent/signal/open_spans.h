@@ -54,12 +54,12 @@ class OpenSpans {
     return virtuals_.SlotOf(*state);
   }
 
-  // What to make of a start that no thread was given.
-  enum class Unknown : uint8_t { kEndsNewest, kIgnore };
+  // What Close() does with a start that no thread's Open() has had.
+  enum class UnknownStart : uint8_t { kEndsNewest, kIgnore };
 
-  // Sets the record's foreign_start if another thread began the span.
+  // Sets the record's cross_thread_start if another thread began the span.
   void Close(ThreadRecord& thread, int64_t java_id, uint64_t start,
-             Unknown unknown = Unknown::kEndsNewest) {
+             UnknownStart unknown = UnknownStart::kEndsNewest) {
     if (java_id == thread.java_id)
       return Remove(thread, java_id, &thread.watch.spans, start, unknown);
     VirtualThreadState* state = virtuals_.Find(java_id);
@@ -72,7 +72,7 @@ class OpenSpans {
   // For a thread that is ending, or has ended. Another may yet end its spans.
   void Forget(const ThreadRecord& thread) {
     Abandon(thread.watch.spans, StarterOf(thread));
-    thread.watch.marked.Reset();
+    thread.watch.bridge_span.Reset();
   }
   void Forget(VirtualThreadState& state, int64_t java_id) {
     virtuals_.ReleaseEnded(state, java_id,
@@ -124,13 +124,13 @@ class OpenSpans {
     return reinterpret_cast<uintptr_t>(&thread);
   }
 
-  void Add(SpanNest& nest, Starter starter, uint64_t start) {
+  void Add(OpenSpanSet& nest, Starter starter, uint64_t start) {
     if (!nest.Add(start) || sharing_.load(std::memory_order_relaxed)) [[unlikely]]
       starters_.Put(start, starter, starter);
   }
 
-  void Remove(ThreadRecord& thread, int64_t java_id, SpanNest* nest, uint64_t start,
-              Unknown unknown) {
+  void Remove(ThreadRecord& thread, int64_t java_id, OpenSpanSet* nest, uint64_t start,
+              UnknownStart unknown) {
     const Starter self = java_id == thread.java_id ? StarterOf(thread) : VirtualThreadKey(java_id);
     if (nest != nullptr && nest->RemoveOwn(start)) [[likely]] {
       if (sharing_.load(std::memory_order_relaxed)) starters_.Take(start, self);
@@ -140,16 +140,16 @@ class OpenSpans {
   }
 
   [[gnu::noinline]] void RemoveUnlisted(ThreadRecord& thread, int64_t java_id, Starter self,
-                                        SpanNest* own, uint64_t start, Unknown unknown) {
+                                        OpenSpanSet* own, uint64_t start, UnknownStart unknown) {
     std::optional<Starter> starter = starters_.Take(start, self);
     if (!starter && ShareAll()) starter = starters_.Take(start, self);
     if (starter && starter != self) {
-      thread.foreign_start = start;
-      if (SpanNest* nest = NestOf(*starter)) {
+      thread.cross_thread_start = start;
+      if (OpenSpanSet* nest = NestOf(*starter)) {
         nest->NoteHandOff();
         nest->Remove(start);
       }
-    } else if (!starter && unknown == Unknown::kIgnore) {
+    } else if (!starter && unknown == UnknownStart::kIgnore) {
       return;
     } else if (own == nullptr || own->empty()) {
       WatchAlways(thread, java_id);
@@ -171,7 +171,7 @@ class OpenSpans {
         due != 0 && (began < due || !next_sharing_.compare_exchange_strong(due, UINT64_MAX))) {
       return false;
     }
-    const auto share = [&](const SpanNest& nest, Starter starter) {
+    const auto share = [&](const OpenSpanSet& nest, Starter starter) {
       nest.ForEachListed([&](uint64_t start) { starters_.Put(start, starter, starter); });
     };
     for (const ThreadRecord& thread : threads_.used()) share(thread.watch.spans, StarterOf(thread));
@@ -182,12 +182,12 @@ class OpenSpans {
     return true;
   }
 
-  void Abandon(SpanNest& nest, Starter starter) {
+  void Abandon(OpenSpanSet& nest, Starter starter) {
     nest.ForEachListed([&](uint64_t start) { starters_.Put(start, kGone, starter); });
     nest.Reset();
   }
 
-  [[nodiscard]] SpanNest* NestOf(Starter starter) const {
+  [[nodiscard]] OpenSpanSet* NestOf(Starter starter) const {
     if (IsVirtualThread(starter)) {
       VirtualThreadState* state = virtuals_.Find(VirtualThreadId(starter));
       return state == nullptr ? nullptr : &state->spans;

@@ -9,7 +9,7 @@
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
-#include "agent/signal/span_nest.h"
+#include "agent/signal/open_span_set.h"
 #include "common/virtual_threads.h"
 
 namespace spanprof::agent {
@@ -24,7 +24,7 @@ struct SpanBlock;
 struct WaitWatch {
   void Reset() {
     spans.Reset();
-    marked.Reset();
+    bridge_span.Reset();
     always = uses_upstream.load();
   }
 
@@ -36,10 +36,10 @@ struct WaitWatch {
   }
   void Unpin() { pinned = false; }
 
-  [[nodiscard]] const SpanNest& open() const { return spans.empty() ? marked : spans; }
+  [[nodiscard]] const OpenSpanSet& open() const { return spans.empty() ? bridge_span : spans; }
 
-  SpanNest spans;
-  SpanNest marked;          // the span that a bridge, from another thread, has seen it in
+  OpenSpanSet spans;
+  OpenSpanSet bridge_span;  // the span that a bridge, from another thread, has seen it in
   uint64_t reported_start;  // belongs to OpenSpanReports
   std::atomic<bool> always;
   // It uses async-profiler's jar, which tells of no span's start. This outlasts a recording.
@@ -63,7 +63,7 @@ struct alignas(arch::kCacheLine) ThreadRecord {
   std::atomic<int64_t> java_id;
   // These two belong to the thread itself, outside the signal handler.
   SpanBlock* span_block;
-  uint64_t foreign_start;  // of the last span that it ended and another thread began
+  uint64_t cross_thread_start;  // of the last span that it ended and another thread began
   mutable WaitWatch watch;
 
   // The key of the Java thread that runs here: this one, or a virtual thread that it carries.

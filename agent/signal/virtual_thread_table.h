@@ -7,13 +7,13 @@
 
 #include "agent/arch/cpu.h"
 #include "agent/os/mapped_array.h"
-#include "agent/signal/span_nest.h"
+#include "agent/signal/open_span_set.h"
 
 namespace spanprof::agent {
 
 // Times are ticks, and 0 where they do not apply.
 struct alignas(arch::kCacheLine) VirtualThreadState {
-  SpanNest spans;
+  OpenSpanSet spans;
   std::atomic<uint64_t> last_boundary;  // when a span last began or ended
   uint64_t reported_start;              // belongs to OpenSpanReports
   std::atomic<uint32_t> place;          // of its id

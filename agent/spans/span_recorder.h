@@ -94,7 +94,7 @@ class SpanRecorder {
   static SpanRecord Describe(const ThreadRecord& thread, const SpanCall& call, uint64_t tag,
                              bool has_text) {
     // A span that moved between threads is no one thread's time.
-    const bool moved = thread.foreign_start == static_cast<uint64_t>(call.start);
+    const bool moved = thread.cross_thread_start == static_cast<uint64_t>(call.start);
     return {.start = static_cast<uint64_t>(call.start),
             .end = static_cast<uint64_t>(call.end),
             .tag = tag,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/os/clock.h"
 #include "agent/threads/timer_phase.h"
 
@@ -26,7 +26,7 @@ void ThreadRegistry::AddCurrentThread() {
 }
 
 void ThreadRegistry::OnThreadExit(void* registry) {
-  Contain([&self = *static_cast<ThreadRegistry*>(registry)] {
+  SwallowExceptions([&self = *static_cast<ThreadRegistry*>(registry)] {
     current_ = nullptr;
     const std::scoped_lock lock(self.mutex_);
     self.Remove(CurrentTid());

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "agent/base/contain.h"
 #include "agent/base/event_source.h"
+#include "agent/base/exceptions.h"
 #include "agent/options/options.h"
 #include "agent/os/log.h"
 #include "agent/waits/wait_events.h"
@@ -20,14 +20,14 @@ class WaitCapture final : public EventSource {
     if (options.lock) settings.lock_threshold = clock.ToTicks(*options.lock);
     settings.polls = wait_log.target().walker.can_walk_blocked();
     // Only the destructor can undo this, so it must not throw.
-    Contain([&] {
+    SwallowExceptions([&] {
       const absl::Status status = events.Start(env, wait_log, settings);
       if (!status.ok()) log.Warning(status.message());
     });
   }
 
   ~WaitCapture() override {
-    Contain([&] { events_.Stop(env_); });
+    SwallowExceptions([&] { events_.Stop(env_); });
   }
 
  private:

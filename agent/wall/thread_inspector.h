@@ -52,9 +52,9 @@ class ThreadInspector {
   // Nothing if its CPU clock has moved on from `cpu_time`; its timer samples it then.
   virtual std::optional<ObservedWait> ObserveOffCpu(const SampledThread& thread,
                                                     Nanos cpu_time) = 0;
-  // On a busy machine, the sampler has pushed another thread off its CPU, which would seem to wait
-  // at every tick. Of those that were seen waiting for this CPU since the last call, it gives the
-  // ones that did only for that reason. `busy_time` is how long the sampler has had the CPU.
+  // The threads that, since the last call, waited for a CPU only because the sampler preempted
+  // them. On a busy machine one would seem to wait at every tick. `busy_time` is how long the
+  // sampler has had the CPU.
   virtual std::vector<ThreadKey> TakeDisplaced(Nanos busy_time) = 0;
   // How long the sampler itself has waited for a CPU in all.
   virtual Nanos OwnTimeQueued() = 0;

@@ -6,12 +6,12 @@
 namespace spanprof::agent {
 
 void WaitBatches::Begin(WaitBatch& batch, const SampledThread& sampled, const ObservedWait& seen,
-                        uint64_t proof) const {
+                        uint64_t change_stamp) const {
   Write(batch);
   batch.sample = {.start = seen.time, .thread = {sampled.running.key}, .state = seen.state};
   batch.walk = seen.walk;
   batch.frames.assign(seen.stack.begin(), seen.stack.end());
-  batch.proof = proof;
+  batch.change_stamp = change_stamp;
   batch.record = sampled.record;
 }
 
@@ -37,15 +37,15 @@ void WaitBatches::Remove(ThreadKey thread) {
   if (auto node = batches_.extract(thread)) Write(node.mapped());
 }
 
-void WaitBatches::Tend(uint64_t tick) {
+void WaitBatches::Maintain(uint64_t tick) {
   using namespace std::chrono_literals;
   const Clock& clock = log_.target().clock;
   const uint64_t now = clock.Now();
   // The ids in a stack last only until the table of names is renewed again.
   const uint64_t epoch = log_.names_epoch();
   const bool renewed = std::exchange(names_epoch_, epoch) != epoch;
-  if (now < next_tending_ && !renewed) return;
-  next_tending_ = now + clock.ToTicks(100ms);
+  if (now < next_maintenance_ && !renewed) return;
+  next_maintenance_ = now + clock.ToTicks(100ms);
   // Thousands of threads that only wait should not fill the disk.
   const uint64_t longest =
       clock.ToTicks(std::clamp<std::chrono::nanoseconds>(batches_.size() * 2ms, 500ms, 10s));

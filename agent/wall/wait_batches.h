@@ -17,10 +17,10 @@ struct WaitBatch {
 
   events::WallClockSample sample;
   Walk walk;
-  std::vector<Frame> frames;  // empty unless `proof` vouches for them
-  // While this stands, no span of the thread has begun or ended: its CPU clock or, if it is
-  // unmounted, its last boundary.
-  uint64_t proof = 0;
+  std::vector<Frame> frames;  // empty unless they were seen at `change_stamp`
+  // The thread's CPU clock or, if it is unmounted, the time of its last span start or end. While
+  // that is unchanged, so are its stack and its span.
+  uint64_t change_stamp = 0;
   const ThreadRecord* record = nullptr;
   ThreadKey holder = 0;  // as noted for the samples that are yet to be written
   uint64_t last_round = 0;
@@ -38,14 +38,14 @@ class WaitBatches {
   WaitBatch& Of(ThreadKey thread) { return batches_[thread]; }
 
   void Begin(WaitBatch& batch, const SampledThread& sampled, const ObservedWait& seen,
-             uint64_t proof) const;
+             uint64_t change_stamp) const;
   static void Extend(WaitBatch& batch, uint64_t time, uint64_t weight);
   // The batch goes on, empty.
   void Write(WaitBatch& batch) const;
   void Remove(ThreadKey thread);
 
   // Call it at each tick, before any sample.
-  void Tend(uint64_t tick);
+  void Maintain(uint64_t tick);
   // False if the buffers have no room for all, and it should be called again.
   bool Flush();
 
@@ -55,7 +55,7 @@ class WaitBatches {
 
   const WaitLog& log_;
   absl::node_hash_map<ThreadKey, WaitBatch> batches_;
-  uint64_t next_tending_ = 0;
+  uint64_t next_maintenance_ = 0;
   uint64_t names_epoch_ = 0;
 };
 

@@ -22,7 +22,7 @@ void WaitSampler::BeginRound() {
   observations_.clear();
   saw_unmounted_lock_wait_ = false;
   jvm_.BeginRound();
-  batches_.Tend(budget_.tick());
+  batches_.Maintain(budget_.tick());
 }
 
 // Weights are given only now, as a thread's observation counts for less if it turns out to be a
@@ -118,15 +118,15 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitKernelThread(const Sam
   const std::chrono::nanoseconds cpu_time = kernel_.CpuTimeOf(sampled.record->tid);
   // A clock that only steps proves nothing; the same stack in the same span has to do.
   const bool exact = kernel_.CpuClocksAreExact();
-  const uint64_t proof = exact ? cpu_time.count() : sampled.record->watch.open().newest();
-  const bool proved =
-      !batch.frames.empty() && batch.record == sampled.record && batch.proof == proof && proof != 0;
-  if (!proved || !exact) {
+  const uint64_t change_stamp = exact ? cpu_time.count() : sampled.record->watch.open().newest();
+  const bool unchanged = !batch.frames.empty() && batch.record == sampled.record &&
+                         batch.change_stamp == change_stamp && change_stamp != 0;
+  if (!unchanged || !exact) {
     const std::optional<ObservedWait> seen = jvm_.ObserveOffCpu(sampled, cpu_time);
     if (!seen) return std::nullopt;
-    observation.seen_before = proved && std::ranges::equal(batch.frames, seen->stack);
+    observation.seen_before = unchanged && std::ranges::equal(batch.frames, seen->stack);
     if (!observation.seen_before) {
-      batches_.Begin(batch, sampled, *seen, proof);
+      batches_.Begin(batch, sampled, *seen, change_stamp);
       observation.time = seen->time;
     }
   }
@@ -153,7 +153,7 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitUnmounted(const Sample
   const uint64_t boundary = last_boundary();
   if (boundary == 0 && !is_holder) return std::nullopt;
   const bool same_span =
-      !batch.frames.empty() && batch.record == nullptr && batch.proof == boundary;
+      !batch.frames.empty() && batch.record == nullptr && batch.change_stamp == boundary;
   const bool can_call = jvm_.CanCallJvm();
   std::optional<ObservedWait> seen =
       can_call ? jvm_.ObserveUnmounted(sampled, batch.frames) : InferAtSafepoint(batch, same_span);

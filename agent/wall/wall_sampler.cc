@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/wall/wall_scheduler.h"
 #include "events/waits.h"
 
@@ -18,7 +18,7 @@ WallSampler::WallSampler(std::unique_ptr<ThreadInspector> jvm, Kernel& kernel, W
       interval_(options.wall.value_or(options.interval)),
       thread_([this, jvm = std::move(jvm), &kernel, &events, options]() mutable {
         pthread_setname_np(pthread_self(), "spanprof-wall");
-        Contain([&] {
+        SwallowExceptions([&] {
           WallScheduler ticks(*jvm, kernel, events, log_, options);
           Run(ticks, *jvm);
         });
@@ -56,7 +56,7 @@ void WallSampler::Run(WallScheduler& ticks, ThreadInspector& jvm) {
   while (!stopping_) {
     if (renewal_wanted_.exchange(false)) ticks.RenewReports();
     if (!IsFlushed()) {
-      Contain([&] { Flush(ticks); });
+      SwallowExceptions([&] { Flush(ticks); });
       idle_since = clock.Elapsed();
     }
     const auto now = clock.Elapsed();
@@ -72,7 +72,7 @@ void WallSampler::Run(WallScheduler& ticks, ThreadInspector& jvm) {
     const int64_t missed = late / interval_;
     due += (missed * interval_) + std::chrono::nanoseconds(step(random));
     const std::chrono::nanoseconds queued_before = jvm.OwnTimeQueued();
-    Contain([&] { ticks.Tick(missed, held_up || delayed); });
+    SwallowExceptions([&] { ticks.Tick(missed, held_up || delayed); });
     idle_since = clock.Elapsed();
     held_up = idle_since - now > std::max<std::chrono::nanoseconds>(interval_, kLeastDelay / 4);
     const auto queued = held_up ? jvm.OwnTimeQueued() - queued_before : 0ns;

@@ -65,7 +65,7 @@ class WallScheduler {
   double load_ = 0;  // in cores
   uint64_t java_cpu_samples_ = 0;
 
-  // A mount and its unmount.
+  // What the events of a mount and its unmount cost.
   EventBudget mount_budget_{std::chrono::microseconds(2)};
   Time mount_events_until_{};
 

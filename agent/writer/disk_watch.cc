@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "agent/base/contain.h"
+#include "agent/base/exceptions.h"
 #include "agent/os/time_limit.h"
 
 namespace spanprof::agent {
@@ -27,7 +27,7 @@ DiskWatch::~DiskWatch() {
 
 void DiskWatch::Report(std::string_view trouble) {
   const auto now = std::chrono::steady_clock::now();
-  if (now >= spell_end_.exchange(now + kCalmTime)) {
+  if (now >= episode_end_.exchange(now + kCalmTime)) {
     log_.Warning(absl::StrCat(trouble, "; will keep trying, and count what is lost"));
   }
 }
@@ -41,10 +41,11 @@ void DiskWatch::Run() {
     const uint64_t call = calls_;
     looks = call % 2 == 1 && call == previous ? looks + 1 : 0;
     previous = call;
-    const bool stuck = looks * kLookPeriod >= kDiskPatience;
+    const bool stuck = looks * kLookPeriod >= kDiskTimeout;
     stalled_ = stuck;
     if (stuck)
-      Contain([&] { Report(absl::StrCat("cannot write ", file_, ": its disk has stalled")); });
+      SwallowExceptions(
+          [&] { Report(absl::StrCat("cannot write ", file_, ": its disk has stalled")); });
     wakeup_.Wait(kLookPeriod);
   }
 }

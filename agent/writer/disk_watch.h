@@ -13,11 +13,11 @@
 
 namespace spanprof::agent {
 
-// Logs one warning for each spell of trouble with the disk. A writer that is stuck in a call cannot
-// report that itself, so a thread looks on for as long as this lives.
+// Logs one warning for each episode of trouble with the disk. A writer that is stuck in a call
+// cannot report that itself, so a thread looks on for as long as this lives.
 class DiskWatch {
  public:
-  // Keeps `stalled` true while a call has been stuck for kDiskPatience.
+  // Keeps `stalled` true while a call has been stuck for kDiskTimeout.
   DiskWatch(std::string file, const Log& log, std::atomic<bool>& stalled);
   DiskWatch(const DiskWatch&) = delete;
   DiskWatch& operator=(const DiskWatch&) = delete;
@@ -35,9 +35,9 @@ class DiskWatch {
   }
 
   void Report(std::string_view trouble);
-  // A spell ends after a minute without a report.
+  // An episode ends after a minute without a report.
   [[nodiscard]] bool InTrouble() const {
-    return std::chrono::steady_clock::now() < spell_end_.load();
+    return std::chrono::steady_clock::now() < episode_end_.load();
   }
 
  private:
@@ -47,7 +47,7 @@ class DiskWatch {
   const Log& log_;
   std::atomic<bool>& stalled_;
   std::atomic<uint64_t> calls_{0};  // odd during a call
-  std::atomic<std::chrono::steady_clock::time_point> spell_end_{};
+  std::atomic<std::chrono::steady_clock::time_point> episode_end_{};
   std::atomic<bool> stopping_{false};
   Wakeup wakeup_;
   std::thread thread_;

@@ -51,7 +51,7 @@ class Writer {
   void Drain();
   // Takes and writes everything.
   void Flush();
-  // Also for one that does not come through the buffers.
+  // Writes an event, which need not have come through the buffers.
   void Add(BufferedEvent event);
 
   // Flush first.

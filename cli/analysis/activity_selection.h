@@ -19,7 +19,7 @@ class ActivitySelection final : public Selection {
 
  private:
   Profile& mutable_profile() override { return profile_; }
-  [[nodiscard]] std::span<const Standstill> open_spans() const override {
+  [[nodiscard]] std::span<const UnfinishedSpan> open_spans() const override {
     return profile_.activity.open_spans;
   }
 

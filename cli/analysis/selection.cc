@@ -146,7 +146,7 @@ bool Selection::KeepsTag(TagId tag) const {
 }
 
 bool Selection::KeepsAnOpenSpan() const {
-  return std::ranges::any_of(open_spans(), [&](const Standstill& one) {
+  return std::ranges::any_of(open_spans(), [&](const UnfinishedSpan& one) {
     return KeepsTime(one.thread, one.time.start, one.time.end) &&
            one.time.end - one.time.start >= least_duration_;
   });

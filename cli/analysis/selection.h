@@ -77,7 +77,7 @@ class Selection {
 
  private:
   virtual Profile& mutable_profile() = 0;
-  [[nodiscard]] virtual std::span<const Standstill> open_spans() const { return {}; }
+  [[nodiscard]] virtual std::span<const UnfinishedSpan> open_spans() const { return {}; }
 
   absl::Status SelectThreads();
   void SelectOperationsByThread();

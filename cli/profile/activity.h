@@ -17,7 +17,7 @@ struct Interval {
   int64_t end;
 };
 
-enum class Seen : uint8_t {
+enum class ObservedState : uint8_t {
   kOnCpu,
   // By a wall-clock sample.
   kRunning,
@@ -38,7 +38,7 @@ struct Observation {
   uint32_t samples;  // 0 if timed exactly
   ThreadId thread;
   StackId stack;
-  Seen seen;
+  ObservedState seen;
 };
 
 // From `time` on, `waiter` waited for a lock of `holder`.
@@ -48,16 +48,23 @@ struct LockHolding {
   ThreadId holder;
 };
 
-// A span that was still open when its take ended, or a thread that had still not moved.
-struct Standstill {
+// What was still going on when its run of chunks ended.
+struct Unfinished {
   Interval time;  // up to that end
   uint64_t start_ticks;
-  size_t take;  // the last that reports it
+  size_t chunk_run;  // the last that reports it
   ThreadId thread;
-  StackId stack;    // of a thread
-  Seen seen;        // of a thread
-  bool handed_off;  // of a span: what its thread does says nothing about it
-  bool ended;       // only while chunks are merged
+  bool ended;  // only while chunks are merged
+};
+
+struct UnfinishedSpan : Unfinished {
+  bool handed_off;  // what its thread does says nothing about it
+};
+
+// A thread that had still not moved.
+struct StuckThread : Unfinished {
+  StackId stack;
+  ObservedState seen;
 };
 
 struct Activity {
@@ -67,10 +74,10 @@ struct Activity {
   std::map<size_t, std::vector<Interval>> gc_pauses_by_process;  // each like that
   std::map<size_t, std::vector<Interval>> sampler_delays_by_process;
   // Runs of chunks of one JVM that follow one another in one file.
-  std::vector<Interval> takes;
-  std::map<std::pair<size_t, const Source*>, size_t> last_takes;  // by process and file
-  std::vector<Standstill> open_spans;                             // by thread, then by start
-  std::vector<Standstill> stuck_threads;                          // likewise
+  std::vector<Interval> chunk_runs;
+  std::map<std::pair<size_t, const Source*>, size_t> last_chunk_runs;  // by process and file
+  std::vector<UnfinishedSpan> open_spans;                              // by thread, then by start
+  std::vector<StuckThread> stuck_threads;                              // likewise
   // The longest in the recording; 0 if there is no such sampling.
   int64_t cpu_interval = 0;
   int64_t wall_interval = 0;

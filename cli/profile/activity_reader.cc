@@ -24,20 +24,20 @@ struct ActivityEvents : jfr::EventLists {
   jfr::EventList<events::StuckThread> stuck_threads{*chunk};
 };
 
-Seen SeenInState(events::ThreadState state) {
+ObservedState ObservedStateOf(events::ThreadState state) {
   switch (state) {
     case events::ThreadState::kSleeping:
-      return Seen::kSleeping;
+      return ObservedState::kSleeping;
     case events::ThreadState::kBlocked:
-      return Seen::kBlocked;
+      return ObservedState::kBlocked;
     case events::ThreadState::kStopped:
-      return Seen::kStopped;
+      return ObservedState::kStopped;
     case events::ThreadState::kPageFault:
-      return Seen::kPageFault;
+      return ObservedState::kPageFault;
     case events::ThreadState::kWaitingForCpu:
-      return Seen::kWaitingForCpu;
+      return ObservedState::kWaitingForCpu;
     default:
-      return Seen::kRunning;
+      return ObservedState::kRunning;
   }
 }
 
@@ -51,29 +51,32 @@ std::vector<Interval> Unite(std::vector<Interval> intervals) {
   return united;
 }
 
-// The take that the chunk goes on with, or begins.
-size_t TakeOf(const jfr::Chunk& chunk, size_t process, Activity& activity) {
+// The run of chunks that the chunk goes on with, or begins.
+size_t ChunkRunOf(const jfr::Chunk& chunk, size_t process, Activity& activity) {
   constexpr int64_t kLongestBreak = 100'000'000;
   const int64_t start = chunk.header.start_nanos;
-  const auto [last, is_first] = activity.last_takes.try_emplace({process, chunk.source.get()});
-  if (is_first || start - activity.takes[last->second].end > kLongestBreak) {
-    last->second = activity.takes.size();
-    activity.takes.push_back({start, start});
+  const auto [last, is_first] = activity.last_chunk_runs.try_emplace({process, chunk.source.get()});
+  if (is_first || start - activity.chunk_runs[last->second].end > kLongestBreak) {
+    last->second = activity.chunk_runs.size();
+    activity.chunk_runs.push_back({start, start});
   }
-  activity.takes[last->second].end = std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
+  activity.chunk_runs[last->second].end =
+      std::min(start + chunk.header.duration_nanos, jfr::kMaxNanos);
   return last->second;
 }
 
 // Leaves the last report of each that was never withdrawn. The agent would have said if it had
-// ended, so it lasts as long as its take: also if that was cut short by a kill.
-void KeepUnended(std::vector<Standstill>& reports, std::span<const Interval> takes) {
-  const auto key = [](const Standstill& one) { return std::pair(one.thread, one.start_ticks); };
-  std::ranges::sort(reports, {}, [&](const Standstill& one) {
-    return std::tuple(key(one), !one.ended, -one.time.end, ~one.take);
+// ended, so it lasts as long as its run of chunks: also if that was cut short by a kill.
+template <typename Report>
+void KeepUnended(std::vector<Report>& reports, std::span<const Interval> chunk_runs) {
+  const auto key = [](const Unfinished& one) { return std::pair(one.thread, one.start_ticks); };
+  std::ranges::sort(reports, {}, [&](const Unfinished& one) {
+    return std::tuple(key(one), !one.ended, -one.time.end, ~one.chunk_run);
   });
   reports.erase(std::ranges::unique(reports, {}, key).begin(), reports.end());
-  std::erase_if(reports, [](const Standstill& one) { return one.ended || one.thread == 0; });
-  for (Standstill& one : reports) one.time.end = std::max(one.time.end, takes[one.take].end);
+  std::erase_if(reports, [](const Unfinished& one) { return one.ended || one.thread == 0; });
+  for (Unfinished& one : reports)
+    one.time.end = std::max(one.time.end, chunk_runs[one.chunk_run].end);
 }
 
 // Adds one chunk's events.
@@ -89,7 +92,7 @@ class ActivityMerge {
     activity_.records_gc |= found_.gc_pauses.is_declared() || !found_.jdk_gc_pauses.empty();
     // Only our agent declares it, and only our agent's wall sampler tells such waits apart.
     activity_.records_cpu_waits |= found_.sampler_delays.is_declared() && notes.wall_interval != 0;
-    AddStandstills(TakeOf(context_.chunk, context_.origin.process, activity_));
+    AddUnfinished(ChunkRunOf(context_.chunk, context_.origin.process, activity_));
     AddSamples();
     AddLockWaits();
     AddIntervals(found_.gc_pauses, activity_.gc_pauses_by_process);
@@ -101,43 +104,38 @@ class ActivityMerge {
   // Bounds what a damaged file can add up to.
   static constexpr int64_t kHeaviest = 86'400'000'000'000;
 
-  void AddStandstills(size_t take) {
-    const auto describe = [&](const auto& report) -> Standstill {
+  void AddUnfinished(size_t chunk_run) {
+    const auto describe = [&](const auto& report) -> Unfinished {
       const int64_t start = context_.clock.ToNanos(report.start);
-      return {
-          .time = {start, std::max(start, context_.clock.ToNanos(report.start + report.duration))},
-          .start_ticks = report.start,
-          .take = take,
-          .thread = context_.ThreadOf(report.thread),
-          .stack = 0,
-          .seen = Seen::kRunning,
-          .handed_off = false,
-          .ended = report.ended};
+      const int64_t end = context_.clock.ToNanos(report.start + report.duration);
+      return {.time = {start, std::max(start, end)},
+              .start_ticks = report.start,
+              .chunk_run = chunk_run,
+              .thread = context_.ThreadOf(report.thread),
+              .ended = report.ended};
     };
     for (const events::OpenSpan& report : found_.open_spans)
-      activity_.open_spans.emplace_back(describe(report)).handed_off = report.handed_off;
-    for (const events::StuckThread& report : found_.stuck_threads) {
-      Standstill& stuck = activity_.stuck_threads.emplace_back(describe(report));
-      stuck.stack = context_.StackOf(report.stack);
-      stuck.seen = SeenInState(report.state);
-    }
+      activity_.open_spans.push_back({describe(report), report.handed_off});
+    for (const events::StuckThread& report : found_.stuck_threads)
+      activity_.stuck_threads.push_back(
+          {describe(report), context_.StackOf(report.stack), ObservedStateOf(report.state)});
   }
 
   void AddSamples() {
     const ChunkNotes& notes = context_.notes;
-    const Scale periods =
-        Scale::OfPeriods(found_.cpu_time.field(&events::CpuTimeSample::period), context_.clock);
+    const Weigher periods =
+        Weigher::OfPeriods(found_.cpu_time.field(&events::CpuTimeSample::period), context_.clock);
     for (const events::CpuTimeSample& sample : found_.cpu_time)
-      Observe(sample, Seen::kOnCpu, 1, periods.Weigh(sample.period).value, 0);
+      Observe(sample, ObservedState::kOnCpu, 1, periods.Weigh(sample.period).value, 0);
     if (found_.cpu_time.empty()) {
       const WallClockTest test(found_.executions, context_);
       for (const events::ExecutionSample& sample : found_.executions) {
         const bool wall = test.IsWallClock(sample);
-        Observe(sample, wall ? SeenInState(sample.state) : Seen::kOnCpu, 1,
+        Observe(sample, wall ? ObservedStateOf(sample.state) : ObservedState::kOnCpu, 1,
                 wall ? notes.wall_interval : notes.cpu_interval, 0);
       }
     }
-    const Scale intervals = Scale::OfIntervals(notes.wall_interval);
+    const Weigher intervals = Weigher::OfIntervals(notes.wall_interval);
     // A thinned sample stands for many intervals, and yet spans no time.
     const bool has_time_span =
         found_.wall_clock.field(&events::WallClockSample::time_span) != nullptr;
@@ -148,20 +146,21 @@ class ActivityMerge {
                                  ? jfr::ClampNanos(static_cast<double>(batch.time_span) *
                                                    context_.clock.nanos_per_tick)
                                  : time - (time / weight.count);
-      Observe(batch, SeenInState(batch.state), weight.count, time, length);
+      Observe(batch, ObservedStateOf(batch.state), weight.count, time, length);
     }
   }
 
   void AddLockWaits() {
-    const Scale monitors = ScaleOfDurations(found_.monitors);
+    const Weigher monitors = WeigherOfDurations(found_.monitors);
     for (const events::MonitorEnter& wait : found_.monitors) {
       AddHolding(wait.start, wait.thread, wait.previous_owner);
-      ObserveWait(wait, Seen::kLockWait, monitors);
+      ObserveWait(wait, ObservedState::kLockWait, monitors);
     }
-    const Scale parks = ScaleOfDurations(found_.parks);
+    const Weigher parks = WeigherOfDurations(found_.parks);
     LockTest locks(context_.stacks);
     for (const events::ThreadPark& wait : found_.parks)
-      ObserveWait(wait, locks.IsLockWait(wait) ? Seen::kLockWait : Seen::kPark, parks);
+      ObserveWait(wait, locks.IsLockWait(wait) ? ObservedState::kLockWait : ObservedState::kPark,
+                  parks);
     for (const events::LockHolder& one : found_.holders)
       AddHolding(one.start, one.thread, one.holder);
   }
@@ -175,27 +174,28 @@ class ActivityMerge {
   template <typename Event>
   void AddIntervals(const jfr::EventList<Event>& list,
                     std::map<size_t, std::vector<Interval>>& by_process) {
-    const Scale scale = ScaleOfDurations(list);
+    const Weigher weigher = WeigherOfDurations(list);
     for (const Event& one : list) {
       const int64_t start = context_.clock.ToNanos(one.start);
       by_process[context_.origin.process].push_back(
-          {start, std::min(start + scale.Weigh(one.duration).value, jfr::kMaxNanos)});
+          {start, std::min(start + weigher.Weigh(one.duration).value, jfr::kMaxNanos)});
     }
   }
 
   template <typename Event>
-  [[nodiscard]] Scale ScaleOfDurations(const jfr::EventList<Event>& list) const {
-    return Scale::OfDurations(list.field(&Event::duration), context_.clock);
+  [[nodiscard]] Weigher WeigherOfDurations(const jfr::EventList<Event>& list) const {
+    return Weigher::OfDurations(list.field(&Event::duration), context_.clock);
   }
 
   template <typename Event>
-  void ObserveWait(const Event& wait, Seen seen, const Scale& scale) {
-    const int64_t duration = std::min(scale.Weigh(wait.duration).value, kHeaviest);
+  void ObserveWait(const Event& wait, ObservedState seen, const Weigher& weigher) {
+    const int64_t duration = std::min(weigher.Weigh(wait.duration).value, kHeaviest);
     Observe(wait, seen, 0, duration, duration);
   }
 
   template <typename Event>
-  void Observe(const Event& event, Seen seen, uint32_t samples, int64_t weight, int64_t length) {
+  void Observe(const Event& event, ObservedState seen, uint32_t samples, int64_t weight,
+               int64_t length) {
     if (weight == 0) return;
     const int64_t start = context_.clock.ToNanos(event.start);
     activity_.observations.push_back({.start = start,
@@ -219,7 +219,7 @@ class ActivityReader final : public ContentReader {
   Merge Subscribe(jfr::Subscriptions& chunk) override {
     return [this, found = std::make_shared<ActivityEvents>(chunk)](ChunkContext& context) {
       contributions_.push_back({context.origin, activity_.observations.size()});
-      // One that only fills a page of the agent's file is no part of any take.
+      // One that only fills a page of the agent's file is no part of any run.
       if (std::ranges::any_of(context.metadata.types(), &jfr::Type::is_event))
         ActivityMerge(*found, context, activity_).Run();
     };
@@ -233,8 +233,8 @@ class ActivityReader final : public ContentReader {
     std::ranges::sort(activity_.holdings, {}, [](const LockHolding& holding) {
       return std::tuple(holding.waiter, holding.time, holding.holder);
     });
-    KeepUnended(activity_.open_spans, activity_.takes);
-    KeepUnended(activity_.stuck_threads, activity_.takes);
+    KeepUnended(activity_.open_spans, activity_.chunk_runs);
+    KeepUnended(activity_.stuck_threads, activity_.chunk_runs);
     for (auto& [process, delays] : activity_.sampler_delays_by_process)
       delays = Unite(std::move(delays));
     // The JDK's recorder and our agent may both have seen a pause.

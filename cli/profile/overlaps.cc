@@ -10,10 +10,10 @@ namespace spanprof {
 namespace {
 
 // The samples of a profile are all of one kind.
-Seen SortOf(const Sample&) { return Seen::kOnCpu; }
-Seen SortOf(const Observation& one) {
-  const bool by_wall_clock = one.seen != Seen::kOnCpu && one.samples != 0;
-  return by_wall_clock ? Seen::kRunning : one.seen;
+ObservedState SortOf(const Sample&) { return ObservedState::kOnCpu; }
+ObservedState SortOf(const Observation& one) {
+  const bool by_wall_clock = one.seen != ObservedState::kOnCpu && one.samples != 0;
+  return by_wall_clock ? ObservedState::kRunning : one.seen;
 }
 
 int64_t TimeOf(const Sample& sample) { return sample.time; }
@@ -21,13 +21,13 @@ int64_t TimeOf(const Sample& sample) { return sample.time; }
 int64_t TimeOf(const Observation& one) { return one.end; }
 
 struct Watch {
-  [[nodiscard]] bool Covers(Seen sort, int64_t time) const {
+  [[nodiscard]] bool Covers(ObservedState sort, int64_t time) const {
     const auto after = std::ranges::upper_bound(times, time, {}, &Interval::start);
     return sorts.contains(sort) && after != times.begin() && time <= std::prev(after)->end;
   }
 
   std::vector<Interval> times;
-  std::set<Seen> sorts;
+  std::set<ObservedState> sorts;
 };
 
 template <typename Item>

@@ -44,9 +44,9 @@ Recorder RecorderOf(const jfr::Metadata& metadata) {
 
 Recorders::Placement Recorders::Place(const jfr::Chunk& chunk, const ChunkScan& scan,
                                       ChunkNotes& notes) {
-  const Arrival arrival{
+  const NewChunk incoming{
       .chunk = chunk, .scan = scan, .notes = notes, .recorder = RecorderOf(*scan.metadata)};
-  const size_t number = last_in_file_[chunk.source.get()] = ProcessOf(arrival);
+  const size_t number = last_in_file_[chunk.source.get()] = ProcessOf(incoming);
   if (number == processes_.size()) processes_.emplace_back();
   Process& process = processes_[number];
   if (notes.jvm) by_pid_and_start_.try_emplace({notes.jvm->pid, JvmStartOf(notes)}, number);
@@ -55,9 +55,9 @@ Recorders::Placement Recorders::Place(const jfr::Chunk& chunk, const ChunkScan& 
     profile_.jvms.push_back(*notes.jvm);
   }
 
-  std::optional<Series>& series = process.series[static_cast<size_t>(arrival.recorder)];
+  std::optional<Series>& series = process.series[static_cast<size_t>(incoming.recorder)];
   // A new recording states all its settings, among them the event, even where it follows at once.
-  if (series && Continues(arrival, number) && !notes.settings.contains("event")) {
+  if (series && Continues(incoming, number) && !notes.settings.contains("event")) {
     notes.settings.merge(series->settings);
     ApplySettings(notes.settings, notes);
   }
@@ -70,35 +70,35 @@ Recorders::Placement Recorders::Place(const jfr::Chunk& chunk, const ChunkScan& 
   series = {.clock = clock, .end = end, .settings = notes.settings};
   process.end = std::max(process.end, end);
   by_chunk_end_.emplace(end, number);
-  return {.process = number, .recorder = arrival.recorder, .clock = clock};
+  return {.process = number, .recorder = incoming.recorder, .clock = clock};
 }
 
-size_t Recorders::ProcessOf(const Arrival& arrival) {
-  const std::optional<JvmDescription>& jvm = arrival.notes.jvm;
+size_t Recorders::ProcessOf(const NewChunk& incoming) {
+  const std::optional<JvmDescription>& jvm = incoming.notes.jvm;
   if (jvm) {
-    const auto known = by_pid_and_start_.find({jvm->pid, JvmStartOf(arrival.notes)});
+    const auto known = by_pid_and_start_.find({jvm->pid, JvmStartOf(incoming.notes)});
     if (known != by_pid_and_start_.end()) return known->second;
-    if (const auto found = FindByDescription(arrival)) return *found;
+    if (const auto found = FindByDescription(incoming)) return *found;
   }
-  if (const auto found = FindContinued(arrival)) return *found;
-  if (const auto found = FindByThreads(arrival)) return *found;
-  const auto last = last_in_file_.find(arrival.chunk.source.get());
+  if (const auto found = FindContinued(incoming)) return *found;
+  if (const auto found = FindByThreads(incoming)) return *found;
+  const auto last = last_in_file_.find(incoming.chunk.source.get());
   if (!jvm && last != last_in_file_.end() &&
-      CompareThreads(arrival.scan.thread_pool->Ids(*arrival.scan.constants), last->second) >= 0) {
+      CompareThreads(incoming.scan.thread_pool->Ids(*incoming.scan.constants), last->second) >= 0) {
     return last->second;
   }
   return processes_.size();
 }
 
-std::optional<size_t> Recorders::FindContinued(const Arrival& arrival) const {
-  const int64_t start = arrival.chunk.header.start_nanos;
+std::optional<size_t> Recorders::FindContinued(const NewChunk& incoming) const {
+  const int64_t start = incoming.chunk.header.start_nanos;
   const std::ranges::subrange near(by_chunk_end_.lower_bound(start - kMaxGap),
                                    by_chunk_end_.upper_bound(start + kMaxGap));
   std::optional<size_t> best;
   int64_t least_gap = kMaxGap + 1;
   for (const auto& [end, process] : std::views::take(near, kMaxCandidates)) {
-    const bool named_otherwise = arrival.notes.jvm && processes_[process].jvm;
-    if (named_otherwise || std::abs(end - start) >= least_gap || !Continues(arrival, process))
+    const bool named_otherwise = incoming.notes.jvm && processes_[process].jvm;
+    if (named_otherwise || std::abs(end - start) >= least_gap || !Continues(incoming, process))
       continue;
     best = process;
     least_gap = std::abs(end - start);
@@ -106,27 +106,27 @@ std::optional<size_t> Recorders::FindContinued(const Arrival& arrival) const {
   return best;
 }
 
-bool Recorders::Continues(const Arrival& arrival, size_t process) const {
-  const jfr::ChunkHeader& header = arrival.chunk.header;
-  const auto& series = processes_[process].series[static_cast<size_t>(arrival.recorder)];
+bool Recorders::Continues(const NewChunk& incoming, size_t process) const {
+  const jfr::ChunkHeader& header = incoming.chunk.header;
+  const auto& series = processes_[process].series[static_cast<size_t>(incoming.recorder)];
   return series && std::abs(series->end - header.start_nanos) <= kMaxGap &&
          RunsOn(header, series->clock);
 }
 
 // The same JVM, as another recorder has described it. In containers, many have the same pid.
-std::optional<size_t> Recorders::FindByDescription(const Arrival& arrival) const {
-  const JvmDescription& jvm = *arrival.notes.jvm;
-  const int64_t start = JvmStartOf(arrival.notes);
+std::optional<size_t> Recorders::FindByDescription(const NewChunk& incoming) const {
+  const JvmDescription& jvm = *incoming.notes.jvm;
+  const int64_t start = JvmStartOf(incoming.notes);
   const std::ranges::subrange near(
       by_pid_and_start_.lower_bound({jvm.pid, start - kMaxStartupMillis}),
       by_pid_and_start_.upper_bound({jvm.pid, start + kMaxStartupMillis}));
   if (near.empty()) return std::nullopt;
-  const std::vector<ThreadIds> threads = arrival.scan.thread_pool->Ids(*arrival.scan.constants);
+  const std::vector<ThreadIds> threads = incoming.scan.thread_pool->Ids(*incoming.scan.constants);
   std::optional<size_t> best;
   std::pair<int64_t, int64_t> best_fit;
   for (const auto& [key, number] : std::views::take(near, kMaxCandidates)) {
     const Process& process = processes_[number];
-    if (process.series[static_cast<size_t>(arrival.recorder)] ||
+    if (process.series[static_cast<size_t>(incoming.recorder)] ||
         process.end / kNanosPerMilli < start)
       continue;
     const std::pair fit(CompareThreads(threads, number), -std::abs(key.second - start));
@@ -139,18 +139,18 @@ std::optional<size_t> Recorders::FindByDescription(const Arrival& arrival) const
 }
 
 // For a recording that does not describe its JVM, as the JDK's does not with only one event on.
-std::optional<size_t> Recorders::FindByThreads(const Arrival& arrival) const {
+std::optional<size_t> Recorders::FindByThreads(const NewChunk& incoming) const {
   std::optional<std::vector<ThreadIds>> threads;
   std::optional<size_t> best;
   int64_t best_fit = 0;
   for (size_t number = processes_.size() - std::min(processes_.size(), kMaxCandidates);
        number < processes_.size(); ++number) {
     const Process& process = processes_[number];
-    if (arrival.notes.jvm && process.jvm) continue;
+    if (incoming.notes.jvm && process.jvm) continue;
     // One recorder's chunks do not overlap within a JVM.
-    const auto& series = process.series[static_cast<size_t>(arrival.recorder)];
-    if (series && series->end > arrival.chunk.header.start_nanos + kMaxGap) continue;
-    if (!threads) threads = arrival.scan.thread_pool->Ids(*arrival.scan.constants);
+    const auto& series = process.series[static_cast<size_t>(incoming.recorder)];
+    if (series && series->end > incoming.chunk.header.start_nanos + kMaxGap) continue;
+    if (!threads) threads = incoming.scan.thread_pool->Ids(*incoming.scan.constants);
     if (const int64_t fit = CompareThreads(*threads, number); fit > best_fit)
       best = number, best_fit = fit;
   }

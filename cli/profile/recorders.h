@@ -47,18 +47,18 @@ class Recorders {
     std::optional<size_t> jvm;                    // in Profile::jvms
     int64_t end = 0;
   };
-  struct Arrival {
+  struct NewChunk {
     const jfr::Chunk& chunk;
     const ChunkScan& scan;
     const ChunkNotes& notes;
     Recorder recorder;
   };
 
-  size_t ProcessOf(const Arrival& arrival);
-  [[nodiscard]] std::optional<size_t> FindContinued(const Arrival& arrival) const;
-  [[nodiscard]] bool Continues(const Arrival& arrival, size_t process) const;
-  [[nodiscard]] std::optional<size_t> FindByDescription(const Arrival& arrival) const;
-  [[nodiscard]] std::optional<size_t> FindByThreads(const Arrival& arrival) const;
+  size_t ProcessOf(const NewChunk& incoming);
+  [[nodiscard]] std::optional<size_t> FindContinued(const NewChunk& incoming) const;
+  [[nodiscard]] bool Continues(const NewChunk& incoming, size_t process) const;
+  [[nodiscard]] std::optional<size_t> FindByDescription(const NewChunk& incoming) const;
+  [[nodiscard]] std::optional<size_t> FindByThreads(const NewChunk& incoming) const;
   // Threads whose Java id has the same OS id in both, less those whose has another.
   [[nodiscard]] int64_t CompareThreads(std::span<const ThreadIds> threads, size_t process) const;
 

@@ -119,24 +119,25 @@ class SampleReader final : public ContentReader {
     contributions_.push_back({context.origin, profile_.samples.size()});
     units_.emplace_back();
     const ChunkNotes& notes = context.notes;
-    const auto add = [&]<typename Event>(const jfr::EventList<Event>& list, const Scale& scale,
+    const auto add = [&]<typename Event>(const jfr::EventList<Event>& list, const Weigher& weigher,
                                          auto amount) {
-      if (!list.empty()) NarrowUnit(units_.back(), scale.unit());
+      if (!list.empty()) NarrowUnit(units_.back(), weigher.unit());
       for (const Event& one : list)
-        Add(one.start, one.thread, one.stack, scale.Weigh(std::invoke(amount, one)), context);
+        Add(one.start, one.thread, one.stack, weigher.Weigh(std::invoke(amount, one)), context);
     };
     const auto add_waits = [&]<typename Event>(const jfr::EventList<Event>& list) {
-      add(list, Scale::OfDurations(list.field(&Event::duration), context.clock), &Event::duration);
+      add(list, Weigher::OfDurations(list.field(&Event::duration), context.clock),
+          &Event::duration);
     };
     const auto add_allocations = [&]<typename Event>(const jfr::EventList<Event>& list) {
-      add(list, Scale::OfBytes(list.field(&Event::bytes)), &Event::bytes);
+      add(list, Weigher::OfBytes(list.field(&Event::bytes)), &Event::bytes);
     };
     constexpr auto kPeriod = &events::CpuTimeSample::period;
-    add(found.cpu_time, Scale::OfPeriods(found.cpu_time.field(kPeriod), context.clock), kPeriod);
-    add(found.wall_clock, Scale::OfIntervals(notes.wall_interval),
+    add(found.cpu_time, Weigher::OfPeriods(found.cpu_time.field(kPeriod), context.clock), kPeriod);
+    add(found.wall_clock, Weigher::OfIntervals(notes.wall_interval),
         &events::WallClockSample::samples);
     add(found.executions,
-        Scale::OfIntervals(found.kind == "wall" ? notes.wall_interval : notes.cpu_interval),
+        Weigher::OfIntervals(found.kind == "wall" ? notes.wall_interval : notes.cpu_interval),
         [](const auto&) { return 1; });
     add_waits(found.monitors);
     add_waits(found.parks);

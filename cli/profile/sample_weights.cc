@@ -12,28 +12,28 @@ constexpr int64_t kMaxCount = std::numeric_limits<int32_t>::max();
 
 }  // namespace
 
-Scale Scale::OfIntervals(int64_t interval) {
+Weigher Weigher::OfIntervals(int64_t interval) {
   return {Count::kAmount, static_cast<double>(interval),
           interval == 0 ? Unit::kNone : Unit::kNanoseconds};
 }
 
-Scale Scale::OfDurations(const jfr::Field* field, const jfr::TickClock& clock) {
+Weigher Weigher::OfDurations(const jfr::Field* field, const jfr::TickClock& clock) {
   if (field == nullptr) return {};
   return {Count::kOne, field->nanos_per_unit != 0 ? field->nanos_per_unit : clock.nanos_per_tick,
           Unit::kNanoseconds};
 }
 
-Scale Scale::OfPeriods(const jfr::Field* field, const jfr::TickClock& clock) {
-  Scale scale = OfDurations(field, clock);
-  if (field != nullptr) scale.count_ = Count::kLater;
-  return scale;
+Weigher Weigher::OfPeriods(const jfr::Field* field, const jfr::TickClock& clock) {
+  Weigher weigher = OfDurations(field, clock);
+  if (field != nullptr) weigher.count_ = Count::kLater;
+  return weigher;
 }
 
-Scale Scale::OfBytes(const jfr::Field* field) {
-  return field == nullptr ? Scale() : Scale(Count::kOne, 1, Unit::kBytes);
+Weigher Weigher::OfBytes(const jfr::Field* field) {
+  return field == nullptr ? Weigher() : Weigher(Count::kOne, 1, Unit::kBytes);
 }
 
-Weight Scale::Weigh(uint64_t stored) const {
+Weight Weigher::Weigh(uint64_t stored) const {
   int64_t amount =
       count_ == Count::kNoField ? 1 : std::max<int64_t>(static_cast<int64_t>(stored), 0);
   int64_t count = count_ == Count::kLater ? 0 : 1;

@@ -12,14 +12,14 @@ namespace spanprof {
 
 // Turns the number in one field of a type into a weight. If the type lacks the field, each event
 // counts once and has no unit.
-class Scale {
+class Weigher {
  public:
   // Of samples that far apart, in nanoseconds; 0 if unknown.
-  static Scale OfIntervals(int64_t interval);
-  static Scale OfDurations(const jfr::Field* field, const jfr::TickClock& clock);
+  static Weigher OfIntervals(int64_t interval);
+  static Weigher OfDurations(const jfr::Field* field, const jfr::TickClock& clock);
   // Gives a count of 0, for CountPeriods() to fill in.
-  static Scale OfPeriods(const jfr::Field* field, const jfr::TickClock& clock);
-  static Scale OfBytes(const jfr::Field* field);
+  static Weigher OfPeriods(const jfr::Field* field, const jfr::TickClock& clock);
+  static Weigher OfBytes(const jfr::Field* field);
 
   [[nodiscard]] Weight Weigh(uint64_t stored) const;
   [[nodiscard]] Unit unit() const { return unit_; }
@@ -27,8 +27,8 @@ class Scale {
  private:
   enum class Count : uint8_t { kNoField, kOne, kAmount, kLater };
 
-  Scale() = default;
-  Scale(Count count, double value_per_amount, Unit unit)
+  Weigher() = default;
+  Weigher(Count count, double value_per_amount, Unit unit)
       : count_(count), value_per_amount_(value_per_amount), unit_(unit) {}
 
   Count count_ = Count::kNoField;

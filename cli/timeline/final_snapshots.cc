@@ -21,9 +21,10 @@ ThreadId LastHolder(const Timeline& timeline, const ThreadSnapshot& snapshot) {
              : 0;
 }
 
-ThreadSnapshot SnapshotOf(const Standstill& stuck, const Timeline& timeline) {
+ThreadSnapshot SnapshotOf(const StuckThread& stuck, const Timeline& timeline) {
   // Any other state is only that of a moment, and the stack tells more of so long a wait.
-  const Seen seen = stuck.seen == Seen::kBlocked ? Seen::kBlocked : Seen::kSleeping;
+  const ObservedState seen =
+      stuck.seen == ObservedState::kBlocked ? ObservedState::kBlocked : ObservedState::kSleeping;
   ThreadSnapshot snapshot{.thread = stuck.thread,
                           .stack = stuck.stack,
                           .kind = Classify(seen, timeline.profile().stacks, stuck.stack).kind,
@@ -56,9 +57,9 @@ FinalSnapshots::FinalSnapshots(const Timeline& timeline) {
     if (snapshot->seen.end >= known.seen.end) known = *snapshot;
   };
   const Activity& activity = timeline.profile().activity;
-  for (const Standstill& span : activity.open_spans)
+  for (const UnfinishedSpan& span : activity.open_spans)
     add(LastSeen(timeline, span.thread, span.time));
-  for (const Standstill& stuck : activity.stuck_threads) add(SnapshotOf(stuck, timeline));
+  for (const StuckThread& stuck : activity.stuck_threads) add(SnapshotOf(stuck, timeline));
   std::vector<ThreadSnapshot> waiters;
   for (const auto& [thread, snapshot] : snapshots_) {
     if (snapshot.holder != 0) waiters.push_back(snapshot);

@@ -31,7 +31,7 @@ MethodId LockSiteOf(const StackTable& table, StackId waiter) {
 
 HolderFrames::HolderFrames(const ActivityProfile& profile) : table_(profile.stacks) {
   if (profile.activity.holdings.empty()) return;
-  absl::flat_hash_set<std::pair<Seen, StackId>> known;
+  absl::flat_hash_set<std::pair<ObservedState, StackId>> known;
   for (const Observation& one : profile.activity.observations) {
     if (known.insert({one.seen, one.stack}).second &&
         Classify(one.seen, table_, one.stack).kind == TimeKind::kLock)

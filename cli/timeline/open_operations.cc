@@ -41,8 +41,8 @@ std::vector<OperationId> FindOwners(const ActivitySelection& selection,
 // A bridge says so every second, and falls silent once the application has let go of the span.
 bool IsOpenToTheEnd(const Operation& operation, const Activity& activity) {
   constexpr int64_t kLongestSilence = 2'500'000'000;
-  return operation.open && std::ranges::any_of(activity.takes, [&](const Interval& take) {
-           return std::abs(take.end - operation.end) <= kLongestSilence;
+  return operation.open && std::ranges::any_of(activity.chunk_runs, [&](const Interval& run) {
+           return std::abs(run.end - operation.end) <= kLongestSilence;
          });
 }
 

@@ -36,7 +36,7 @@ void Merge(const History& part, History& all) {
 }
 
 History ReadHistory(const SpanSource& requests, const Timeline& timeline) {
-  const std::vector<Standstill>& open = timeline.profile().activity.open_spans;
+  const std::vector<UnfinishedSpan>& open = timeline.profile().activity.open_spans;
   const ThreadIndex by_thread(open);
   PerWorker<History> parts;
   requests([&](size_t worker, std::span<const Span> batch) {
@@ -82,7 +82,7 @@ bool IsBackInPool(const std::optional<ThreadSnapshot>& snapshot, const StackTabl
 OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& outermost,
                            const Timeline& timeline) {
   const ActivityProfile& profile = selection.profile();
-  const std::vector<Standstill>& open = profile.activity.open_spans;
+  const std::vector<UnfinishedSpan>& open = profile.activity.open_spans;
   OpenRequests found;
   if (open.empty()) return found;
   History history = ReadHistory(outermost.Of(selection.every_span()), timeline);

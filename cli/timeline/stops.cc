@@ -23,7 +23,8 @@ std::map<size_t, std::vector<int64_t>> TimesSeenRunning(const ActivityProfile& p
       seen[worker].emplace_back(found->first, time);
   };
   for (const Observation& one : profile.activity.observations) {
-    if (one.seen == Seen::kOnCpu || one.seen == Seen::kRunning) note(0, one.thread, one.start);
+    if (one.seen == ObservedState::kOnCpu || one.seen == ObservedState::kRunning)
+      note(0, one.thread, one.start);
   }
   ReadProgress progress;
   profile.spans->ForEach(progress, [&](size_t worker, std::span<const Span> spans) {

@@ -70,26 +70,26 @@ std::string_view StopFrame(TimeKind kind, bool timed_exactly) {
   return kind == TimeKind::kRunnable && timed_exactly ? kFrozenFrame : "";
 }
 
-Classification Classify(Seen seen, const StackTable& table, StackId stack) {
+Classification Classify(ObservedState seen, const StackTable& table, StackId stack) {
   switch (seen) {
-    case Seen::kOnCpu:
-    case Seen::kRunning:
+    case ObservedState::kOnCpu:
+    case ObservedState::kRunning:
       return {TimeKind::kCpu, false};
-    case Seen::kWaitingForCpu:
+    case ObservedState::kWaitingForCpu:
       return {TimeKind::kRunnable, false};
-    case Seen::kStopped:
+    case ObservedState::kStopped:
       return {TimeKind::kGc, false};
-    case Seen::kBlocked:
-    case Seen::kLockWait:
+    case ObservedState::kBlocked:
+    case ObservedState::kLockWait:
       return {TimeKind::kLock, true};
-    case Seen::kPageFault:
+    case ObservedState::kPageFault:
       return {TimeKind::kIo, true};
-    case Seen::kSleeping:
-    case Seen::kPark:
+    case ObservedState::kSleeping:
+    case ObservedState::kPark:
       break;
   }
   const TimeKind kind = KindOfWait(table, stack);
-  return {kind, BlamesCode(kind) && (seen == Seen::kPark || !IsInPlainJava(table, stack))};
+  return {kind, BlamesCode(kind) && (seen == ObservedState::kPark || !IsInPlainJava(table, stack))};
 }
 
 }  // namespace spanprof

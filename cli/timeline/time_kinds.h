@@ -35,6 +35,6 @@ struct Classification {
 };
 
 // By the recorded state where that tells, and otherwise by the stack.
-Classification Classify(Seen seen, const StackTable& table, StackId stack);
+Classification Classify(ObservedState seen, const StackTable& table, StackId stack);
 
 }  // namespace spanprof

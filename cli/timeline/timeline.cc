@@ -29,7 +29,7 @@ void CutAround(const Slice& slice, Interval bounds, std::span<const Interval> ho
 
 // A batch stands for one step more than lies between its first sample and its last.
 uint32_t StrideOf(const Observation& batch) {
-  if (batch.samples <= 1 || batch.seen == Seen::kOnCpu) return 1;
+  if (batch.samples <= 1 || batch.seen == ObservedState::kOnCpu) return 1;
   const int64_t interval = std::max<int64_t>(batch.weight / batch.samples, 1);
   const int64_t step = batch.weight - (batch.end - batch.start);
   // The sampler's uneven steps add up over a long batch.
@@ -81,11 +81,11 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
   if (interval_ == 0) interval_ = kUsualInterval;
   const std::vector<Observation>& observations = profile.activity.observations;
   const bool has_cpu_samples =
-      std::ranges::count(observations, Seen::kOnCpu, &Observation::seen) != 0;
-  absl::flat_hash_map<std::pair<Seen, StackId>, Classification> kinds;
+      std::ranges::count(observations, ObservedState::kOnCpu, &Observation::seen) != 0;
+  absl::flat_hash_map<std::pair<ObservedState, StackId>, Classification> kinds;
   std::vector<Slice> of_thread;
   for (const Observation& one : observations) {
-    if (one.thread == 0 || (one.seen == Seen::kRunning && has_cpu_samples)) continue;
+    if (one.thread == 0 || (one.seen == ObservedState::kRunning && has_cpu_samples)) continue;
     if (!of_thread.empty() && of_thread[0].thread != one.thread)
       AddThread(std::exchange(of_thread, {}));
     const auto [known, added] = kinds.try_emplace({one.seen, one.stack});

@@ -52,7 +52,7 @@ TEST_CASE_METHOD(SpanFixture, "every span arrives once or is counted as dropped"
       [&](int index) {
         ThreadRecord own{};
         own.key = index;
-        own.foreign_start = kSpans;  // none of these
+        own.cross_thread_start = kSpans;  // none of these
         for (int64_t i = 0; i < kSpans; ++i) {
           recorder.Record(&own, {i, i + index, 0, false}, i % 1000);
           if (i % 7001 == 0) buffers.Retire(own.span_block);

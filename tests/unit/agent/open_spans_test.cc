@@ -21,7 +21,7 @@ struct OpenSpansFixture {
   // Whether it was found to have begun on another thread.
   bool EndsElsewhere(ThreadRecord& thread, int64_t java_id, uint64_t start) {
     spans.Close(thread, java_id, start);
-    return thread.foreign_start == start;
+    return thread.cross_thread_start == start;
   }
 
   std::set<size_t> Sweep() {
@@ -119,9 +119,9 @@ TEST_CASE_METHOD(OpenSpansFixture, "a start that the caller has adjusted ends it
 
 TEST_CASE_METHOD(OpenSpansFixture, "an emitted interval ends only a span with its very start") {
   spans.Open(carrier, 1, 10);
-  spans.Close(carrier, 1, 15, OpenSpans::Unknown::kIgnore);
+  spans.Close(carrier, 1, 15, OpenSpans::UnknownStart::kIgnore);
   CHECK(spans.IsWatched(carrier, 1));
-  spans.Close(carrier, 1, 10, OpenSpans::Unknown::kIgnore);
+  spans.Close(carrier, 1, 10, OpenSpans::UnknownStart::kIgnore);
   CHECK_FALSE(spans.IsWatched(carrier, 1));
 }
 

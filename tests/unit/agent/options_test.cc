@@ -100,7 +100,7 @@ TEST_CASE("a file of another format names the command that makes it") {
                  "spanprof convert app.jfr -o a.Collapsed"));
   CHECK(Contains(ParseOptions("start,file=a.html").status.message(),
                  "spanprof report app.jfr -o a.html"));
-  const ParsedOptions at_start_up = ParseOptions("start,file=a.html", Occasion::kStartUp);
+  const ParsedOptions at_start_up = ParseOptions("start,file=a.html", Phase::kStartUp);
   CHECK(at_start_up.status.ok());
   CHECK(at_start_up.options.file == "a.html.jfr");
   CHECK(Contains(at_start_up.warnings.at(0), "spanprof report a.html.jfr -o a.html"));

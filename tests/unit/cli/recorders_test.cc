@@ -153,7 +153,8 @@ TEST_CASE_METHOD(Recordings, "what two recorders saw of one JVM counts once") {
   CHECK(Milliseconds(Read({own, jdk}, false, "lock")) == std::vector<int64_t>{1000, 2000});
   ReadProgress progress;
   const ActivityProfile all = LoadActivity(Store({own, jdk}, false), {}, progress).value();
-  CHECK(std::ranges::count(all.activity.observations, Seen::kLockWait, &Observation::seen) == 2);
+  CHECK(std::ranges::count(all.activity.observations, ObservedState::kLockWait,
+                           &Observation::seen) == 2);
 }
 
 TEST_CASE_METHOD(Recordings,

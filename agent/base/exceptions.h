@@ -11,7 +11,7 @@ namespace spanprof::agent {
 
 // For callbacks, which have nobody to tell: what they could not do stays undone.
 template <typename Function>
-void Contain(const Function& function) noexcept {
+void SwallowExceptions(const Function& function) noexcept {
   try {
     function();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
@@ -19,7 +19,7 @@ void Contain(const Function& function) noexcept {
 }
 
 template <typename Function>
-absl::Status ContainToStatus(const Function& function) {
+absl::Status CatchToStatus(const Function& function) {
   try {
     return function();
   } catch (const std::exception& error) {

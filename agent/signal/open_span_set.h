@@ -10,7 +10,7 @@ namespace spanprof::agent {
 
 // A span is known by its start. Only the thread itself adds one; any may read, or remove one.
 // The first few are listed, and the rest only counted.
-class SpanNest {
+class OpenSpanSet {
  public:
   void Reset() {
     for (std::atomic<uint64_t>& slot : starts_) slot.store(0, std::memory_order_relaxed);
