@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -89,7 +89,7 @@ class EventList final : public EventCollector {
   [[nodiscard]] bool empty() const { return events_.empty(); }
   // Of a field of one of these events.
   [[nodiscard]] const std::optional<std::string>& Text(events::StringRef ref) const {
-    return texts_[ref.id];
+    return *referred_[ref.id];
   }
 
   template <typename Predicate>
@@ -129,9 +129,10 @@ class EventList final : public EventCollector {
       decoder_.Read(cursor, event,
                     [&]<typename Value>(Value& value, const Field* stored, const Slot& slot) {
                       const std::optional<std::string>& text =
-                          texts_.emplace_back(constants.Text(stored, slot, &all));
+                          *texts_.insert(constants.Text(stored, slot, &all)).first;
                       if constexpr (std::is_same_v<Value, events::StringRef>) {
-                        value.id = texts_.size() - 1;
+                        value.id = referred_.size();
+                        referred_.push_back(&text);
                       } else if (text) {
                         value = *text;
                       }
@@ -143,7 +144,9 @@ class EventList final : public EventCollector {
   EventDecoder<Event> decoder_;
   std::vector<Event> events_;
   std::string encoded_;  // the events once more, if they have text
-  std::deque<std::optional<std::string>> texts_;
+  // Each once: any number of small events can refer to one large pooled string.
+  std::set<std::optional<std::string>> texts_;
+  std::vector<const std::optional<std::string>*> referred_;  // by StringRef
 };
 
 }  // namespace spanprof::jfr

@@ -16,7 +16,7 @@ constexpr uint64_t kSpanRangeSize = jfr::EventReader::kWindow;
 struct Route {
   uint64_t count = 0;
   SpanGroup* spans = nullptr;
-  std::vector<jfr::EventCollector*> collectors;
+  std::unique_ptr<std::vector<jfr::EventCollector*>> collectors;  // null for none
 };
 
 std::vector<Route> PlanRoutes(ChunkScan& scan, const jfr::Subscriptions& subscriptions) {
@@ -33,13 +33,16 @@ std::vector<Route> PlanRoutes(ChunkScan& scan, const jfr::Subscriptions& subscri
   }
   std::vector<Route> routes(metadata.types().size());
   for (SpanGroup& group : scan.span_groups) routes[group.type->index].spans = &group;
-  for (const auto& [type, collector] : subscriptions.collectors)
-    routes[type->index].collectors.push_back(collector);
+  for (const auto& [type, collector] : subscriptions.collectors) {
+    auto& collectors = routes[type->index].collectors;
+    if (collectors == nullptr) collectors = std::make_unique<std::vector<jfr::EventCollector*>>();
+    collectors->push_back(collector);
+  }
   return routes;
 }
 
 [[gnu::noinline]] bool Collect(const Route& route, jfr::Cursor fields) {
-  return std::ranges::all_of(route.collectors,
+  return std::ranges::all_of(*route.collectors,
                              [&](jfr::EventCollector* one) { return one->Add(fields); });
 }
 
@@ -69,7 +72,7 @@ ChunkScan ScanChunk(const jfr::Chunk& chunk, absl::FunctionRef<void(jfr::Subscri
                   }
                   ranges.back().end = end;
                 }
-                if (!route.collectors.empty() && !Collect(route, fields))
+                if (route.collectors != nullptr && !Collect(route, fields))
                   walker.WarnOfDamage(head.offset);
               });
   for (const Route& route : routes) scan.counts.push_back(route.count);
