@@ -264,13 +264,13 @@ TEST_CASE("the CPU sample that comes with being preempted is no cause") {
 }
 
 TEST_CASE("preemption is no CPU cause even if it has too few samples to be named itself") {
-  TestService service(18);
+  TestService service(GENERATE(range(1U, 9U)));
   // Shows that this is a recording in which waits for a CPU are seen.
   service.chunk.AddSamplerDelay(1, 2);
   int hit = 0;
   Play(service, 3000, 150, [&] {
     const uint64_t time = service.now + kMs;
-    if (++hit % 7 == 0) {
+    if (++hit % 6 == 0) {
       service.chunk.AddWallSamples(TestService::kWorker, time, time, 1, "STATE_WAITING_FOR_CPU",
                                    "[waiting_for_cpu]");
     } else {
