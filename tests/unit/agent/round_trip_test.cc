@@ -28,7 +28,7 @@ constexpr bool kIsOneOf = (std::is_same_v<Value, Kinds> || ...);
 class RandomRecording : public WriterRig {
  public:
   explicit RandomRecording(unsigned seed) : random_(seed) {
-    options.chunk_size = 1 << 14;
+    options.chunk_time = std::chrono::milliseconds(4);
     // Low enough that the pools forget their values now and then.
     options.memory_limit = Pick({1 << 16, 1 << 27});
     for (int index = 0; index < 20; ++index)

@@ -47,6 +47,7 @@ class TemporaryFolder {
   std::string path = std::filesystem::temp_directory_path() / "spanprof-test-XXXXXX";
 };
 
+// The reader takes chunks with one start for copies, so the clock must move between rotations.
 struct WriterRig : FakeProcess {
   WriterRig() {
     options.file = folder.path + "/app.jfr";

@@ -183,7 +183,7 @@ TEST_CASE_METHOD(WriterRig, "a file that cannot grow admits its gap at once, and
 TEST_CASE_METHOD(WriterRig, "all that racing threads produce is written or counted as lost") {
   constexpr int kThreads = 3;
   constexpr uint64_t kEach = 4000;
-  options.chunk_size = 1 << 16;
+  options.chunk_time = 2ms;
   channels.spans.SetBacklogLimit(GENERATE(1 << 15, 1 << 24));
   Start();
   std::atomic<int> running = kThreads;
