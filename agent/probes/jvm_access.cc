@@ -33,8 +33,9 @@ void JvmAccess::ForgetUnused(uint64_t since) {
 
 std::optional<bool> JvmAccess::IsAtSafepoint() {
   if (events_.IsInPause()) return true;
-  static const std::atomic<int32_t>* const state =
-      FindPrivateInt(jvm_.structs, "_ZN20SafepointSynchronize6_stateE");
+  if (!safepoint_state_)
+    safepoint_state_ = FindPrivateInt(jvm_.structs, "_ZN20SafepointSynchronize6_stateE");
+  const std::atomic<int32_t>* state = *safepoint_state_;
   return state == nullptr ? std::nullopt : std::optional(state->load() != 0);
 }
 

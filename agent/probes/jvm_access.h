@@ -76,6 +76,7 @@ class JvmAccess {
   JavaThreads& java_threads_;
   const WaitEvents& events_;
   const VmWalker* walker_;
+  std::optional<const std::atomic<int32_t>*> safepoint_state_;
   JNIEnv* env_ = nullptr;
   uint64_t next_attach_ = 0;
   ForeignMemory memory_{false};

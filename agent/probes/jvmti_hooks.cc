@@ -113,8 +113,8 @@ jthread JvmtiHooks::CurrentThread(JNIEnv* env) const {
   return jvmti_->GetCurrentThread(&thread) == JVMTI_ERROR_NONE ? thread : nullptr;
 }
 
-// This needs no safepoint for the calling thread. Null
-// would mean that thread too, but JDK 21 then holds up every mount and unmount, and can deadlock.
+// This needs no safepoint for the calling thread. Null would mean that thread too, but
+// JDK 21 then holds up every mount and unmount, and can deadlock.
 Walk JvmtiHooks::WalkSelf(jthread self, std::span<Frame> frames) const {
   jint count = 0;
   jvm_.jvmti->GetStackTrace(self, 0, static_cast<jint>(frames.size()),

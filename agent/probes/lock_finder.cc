@@ -128,7 +128,7 @@ std::optional<SampledThread> LockFinder::FindUnmountedOwner(uintptr_t monitor) {
   return found;
 }
 
-// One that is unmounted outside any span can be looked at only once its Thread has been found.
+// One that is unmounted outside any span can be sampled only once its Thread has been found.
 SampledThread LockFinder::OwnerWithId(int64_t java_id) {
   const SampledThread owner = WithId(java_id);
   JNIEnv* env = owner.record == nullptr ? access_.Jni() : nullptr;

@@ -8,9 +8,8 @@
 
 namespace spanprof::agent {
 
-EventSources::EventSources(const Options& options, int signal, Connection& connection, JNIEnv* env,
-                           StackCapture& stacks, EventBuffers& buffers, Writer& writer,
-                           const Log& log)
+EventSources::EventSources(Connection& connection, JNIEnv* env, StackCapture& stacks,
+                           EventBuffers& buffers, Writer& writer)
     : connection_(connection),
       env_(env),
       writer_(writer),
@@ -22,7 +21,13 @@ EventSources::EventSources(const Options& options, int signal, Connection& conne
               .history = connection.channels.history,
               .losses = connection.channels.losses,
               .open_spans = connection.channels.open_spans},
-      wait_log_(target_, stacks.methods(), connection.hooks) {
+      wait_log_(target_, stacks.methods(), connection.hooks) {}
+
+// It delegates, so that the destructor runs also if a source throws.
+EventSources::EventSources(const Options& options, int signal, Connection& connection, JNIEnv* env,
+                           StackCapture& stacks, EventBuffers& buffers, Writer& writer,
+                           const Log& log)
+    : EventSources(connection, env, stacks, buffers, writer) {
   Channels& channels = connection.channels;
   channels.open_spans.Reset(options.wall_all_threads, channels.clock.Now());
   // The running part of a wall-clock profile comes from the CPU timers too.

@@ -31,6 +31,9 @@ class EventSources {
   void RepeatReports();
 
  private:
+  EventSources(Connection& connection, JNIEnv* env, StackCapture& stacks, EventBuffers& buffers,
+               Writer& writer);
+
   template <typename Source, typename... Arguments>
   void Start(Arguments&&... arguments) {
     sources_.push_back(std::make_unique<Source>(std::forward<Arguments>(arguments)...));

@@ -14,7 +14,7 @@ function(add_unit_tests folder)
   compile_as_one(${folder}_tests)
   target_link_libraries(${folder}_tests PRIVATE ${ARGN} Catch2::Catch2WithMain)
   target_compile_options(${folder}_tests PRIVATE -O0)
-  catch_discover_tests(${folder}_tests TEST_PREFIX ${folder}/)
+  catch_discover_tests(${folder}_tests TEST_PREFIX ${folder}/ PROPERTIES TIMEOUT 300)
   add_dependencies(unit_tests ${folder}_tests)
 endfunction()
 

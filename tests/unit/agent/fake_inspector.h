@@ -32,7 +32,7 @@ class FakeWaits {
     return found == waits_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  std::atomic<uint64_t> rounds = 0;
+  std::atomic<uint64_t> rounds = 0;  // that have ended
   std::atomic<uint64_t> walks = 0;
   std::atomic<int64_t> nanos_per_walk = 0;
   std::atomic<bool> at_safepoint = false;
@@ -49,7 +49,7 @@ class FakeInspector final : public ThreadInspector {
   FakeInspector(FakeProcess& process, FakeWaits& waits) : process_(process), waits_(waits) {}
   ~FakeInspector() override { waits_.destroyed_on = std::this_thread::get_id(); }
 
-  void BeginRound() override { ++waits_.rounds; }
+  void BeginRound() override {}
   SampledThread On(const ThreadRecord& thread) const override {
     return {.running = {thread.java_thread, thread.java_id, thread.key}, .record = &thread};
   }
@@ -57,7 +57,10 @@ class FakeInspector final : public ThreadInspector {
   std::optional<ObservedWait> ObserveOffCpu(const SampledThread& thread, Nanos) override {
     return Observe(thread);
   }
-  std::vector<ThreadKey> TakeDisplaced(Nanos) override { return {}; }
+  std::vector<ThreadKey> TakeDisplaced(Nanos) override {
+    ++waits_.rounds;
+    return {};
+  }
   Nanos OwnTimeQueued() override { return {}; }
   bool CanCallJvm() override { return !waits_.at_safepoint; }
   bool may_read_unmounted() const override { return waits_.may_read_unmounted; }

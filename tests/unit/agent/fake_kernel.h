@@ -16,9 +16,14 @@ class FakeTime {
  public:
   static Clock NewClock() {
     now_ = 1'000'000'000;
-    return Clock([] { return now_.load(); });
+    return Clock([] {
+      ++reads;
+      return now_.load();
+    });
   }
   static void Advance(std::chrono::nanoseconds time) { now_ += time.count(); }
+
+  static inline std::atomic<uint64_t> reads;
 
  private:
   static inline std::atomic<uint64_t> now_;

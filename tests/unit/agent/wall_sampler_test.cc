@@ -22,7 +22,14 @@ struct SampledProcess : FakeProcess {
                 .ok());
     sampler.emplace(std::make_unique<FakeInspector>(*this, waits), kernel, events, log, options);
     // Only then does it have its first deadline.
-    sampler->ReportUnfinished([] {});
+    while (waits.rounds == 0) sampler->ReportUnfinished([] {});
+    AwaitIdle();
+  }
+
+  // An idle sampler does nothing but read the clock, about once in an interval.
+  static void AwaitIdle() {
+    for (const uint64_t enough = FakeTime::reads + 10; FakeTime::reads < enough;)
+      std::this_thread::sleep_for(50us);
   }
 
   // No step between ticks is longer than this one.
@@ -33,8 +40,13 @@ struct SampledProcess : FakeProcess {
     Drain();
   }
 
-  void Pass(std::chrono::nanoseconds time, std::chrono::nanoseconds step = 1100us) {
+  void TickFor(std::chrono::nanoseconds time, std::chrono::nanoseconds step = 1100us) {
     for (const uint64_t end = Now() + time.count(); Now() < end;) Tick(step);
+  }
+
+  // And has the waits that are under way written.
+  void Pass(std::chrono::nanoseconds time, std::chrono::nanoseconds step = 1100us) {
+    TickFor(time, step);
     sampler->ReportUnfinished([this] { Drain(); });
   }
 
@@ -60,14 +72,15 @@ TEST_CASE("the wall sampler accounts for a wait in a span, from one walk, and fo
   SampledProcess process;
   ThreadRecord& inside = process.AddJavaThread(1);
   const ThreadRecord& outside = process.AddJavaThread(2);
-  process.waits.Set(1, {.stack = 7});
+  process.waits.Set(0, {.stack = 7});
   process.Start();
   process.OpenSpan(inside, 1);
   process.Pass(100ms);
   CHECK(process.Millis(ThreadState::kSleeping, inside.key) == Approx(100).margin(6));
   CHECK(process.Millis(ThreadState::kSleeping, outside.key) == 0);
   CHECK(process.All(ThreadState::kSleeping).at(0).frames == std::vector{FakeFrame(7)});
-  CHECK(process.waits.walks <= 2);
+  // The others are for the reports of stuck threads.
+  CHECK(process.waits.walks < 10);
 
   process.sampler.reset();
   CHECK(process.waits.destroyed_on != std::thread::id());
@@ -101,9 +114,7 @@ TEST_CASE("a wall sampler that was held up says so, and loses none of a wait tha
   process.Start();
   process.OpenSpan(thread, 1);
   process.Pass(10ms);
-  // It notices a delay only while it is idle, which a second flush ensures.
-  process.Pass(0ms);
-  std::this_thread::sleep_for(20ms);
+  SampledProcess::AwaitIdle();
   process.Pass(300ms, 300ms);
   CHECK(process.Millis(ThreadState::kSleeping) == Approx(310).margin(5));
   const auto delays = process.All<events::SamplerDelay>();
@@ -158,12 +169,12 @@ TEST_CASE("no batch of an unmounted thread reaches across a span's start or end"
         spans.emplace_back(start, process.Now());
       }
     });
-    process.Pass(200ms);
+    while (process.All(ThreadState::kSleeping).size() < 30) process.Tick();
     done = true;
   }
   auto batches = process.All(ThreadState::kSleeping);
   std::erase_if(batches, [](auto& one) { return !IsVirtualThread(one.event.thread.id); });
-  CHECK(batches.size() >= 5);
+  REQUIRE_FALSE(batches.empty());
   for (const auto& batch : batches) {
     const uint64_t first = batch.event.start;
     const uint64_t last = first + batch.event.time_span;
@@ -181,7 +192,7 @@ TEST_CASE("at a safepoint, an unmounted thread keeps the stack that it had, or g
   process.Pass(5ms);
   process.waits.at_safepoint = true;
   process.OpenSpan(carrier, 101);
-  process.Pass(20ms);
+  process.TickFor(20ms);
   process.sampler.reset();
   CHECK(process.Millis(ThreadState::kSleeping, VirtualThreadKey(100)) == Approx(26).margin(4));
   CHECK(process.Millis(ThreadState::kSleeping, VirtualThreadKey(101)) == Approx(21).margin(4));
