@@ -23,16 +23,41 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/abseil_options/absl/base/options.h
      CONTENT "${abseil_options}" @ONLY)
 include_directories(BEFORE SYSTEM ${PROJECT_BINARY_DIR}/abseil_options)
 
-add_library(abseil INTERFACE)
-# Compiling Abseil is a third of a sanitizer build, so CI has those take the release build's.
-file(GLOB_RECURSE release_libraries ${PROJECT_SOURCE_DIR}/build/abseil/*.a)
-if(DEFINED ENV{SPANPROF_SHARE_ABSEIL} AND CMAKE_BUILD_TYPE STREQUAL "Debug" AND release_libraries)
-  target_include_directories(abseil SYSTEM INTERFACE ${SPANPROF_ABSEIL_DIR})
-  list(JOIN release_libraries "," release_libraries)
-  target_link_libraries(abseil INTERFACE $<LINK_GROUP:RESCAN,${release_libraries}>)
-else()
-  set(ABSL_PROPAGATE_CXX_STD ON)
-  add_subdirectory(${SPANPROF_ABSEIL_DIR} abseil EXCLUDE_FROM_ALL SYSTEM)
-  target_link_libraries(abseil INTERFACE absl::cleanup absl::flat_hash_map absl::flat_hash_set
-                        absl::statusor absl::str_format absl::strings absl::time)
+set(ABSL_PROPAGATE_CXX_STD ON)
+add_subdirectory(${SPANPROF_ABSEIL_DIR} abseil EXCLUDE_FROM_ALL SYSTEM)
+set(parts absl::cleanup absl::flat_hash_map absl::flat_hash_set absl::statusor absl::str_format
+          absl::strings absl::time)
+
+# Which files can share a unit is known for this release only.
+get_directory_property(release DIRECTORY ${SPANPROF_ABSEIL_DIR} DEFINITION absl_VERSION)
+if(NOT release STREQUAL 20220623)
+  add_library(abseil INTERFACE)
+  target_link_libraries(abseil INTERFACE ${parts})
+  return()
 endif()
+
+# The sources of those parts and of what they need, in two units and not in ninety.
+add_library(abseil STATIC)
+while(parts)
+  list(POP_FRONT parts part)
+  if(NOT TARGET ${part} OR NOT part MATCHES ^absl:: OR part IN_LIST seen_parts)
+    continue()
+  endif()
+  list(APPEND seen_parts ${part})
+  get_property(needs TARGET ${part} PROPERTY INTERFACE_LINK_LIBRARIES)
+  get_property(sources TARGET ${part} PROPERTY SOURCES)
+  get_property(folder TARGET ${part} PROPERTY SOURCE_DIR)
+  list(APPEND parts ${needs})
+  list(FILTER sources INCLUDE REGEX "\\.cc$")
+  list(TRANSFORM sources PREPEND ${folder}/)
+  list(APPEND abseil_sources ${sources})
+endwhile()
+set(clashing ${abseil_sources})
+list(FILTER clashing INCLUDE REGEX "/(numbers|time|time_zone_posix)\\.cc$")
+set_source_files_properties(${abseil_sources} PROPERTIES UNITY_GROUP most)
+set_source_files_properties(${clashing} PROPERTIES UNITY_GROUP rest)
+target_sources(abseil PRIVATE ${abseil_sources})
+set_target_properties(abseil PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+target_include_directories(abseil SYSTEM PUBLIC ${SPANPROF_ABSEIL_DIR})
+# What we call often is in its headers.
+target_compile_options(abseil PRIVATE -w $<$<CONFIG:Release>:-O1>)

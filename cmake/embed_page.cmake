@@ -12,7 +12,6 @@ function(embed_page target folder)
             -P ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
     DEPENDS ${parts} ${CMAKE_CURRENT_FUNCTION_LIST_FILE})
   target_sources(${target} PRIVATE ${source})
-  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)

@@ -1,19 +1,22 @@
 # Each source folder is a target, and includes run one way: a folder can use only folders that were
 # declared before it, and the build fails if it includes any other.
 #
-#   add_folder(agent/wall USES agent/waits LIBRARIES ...)
+#   add_folder(agent/wall USES agent/waits UNIT agent_core LIBRARIES ...)
 #
-# makes the library agent_wall of that folder and those in it; `agent` and `cli` have only their own
+# makes the target agent_wall of that folder and those in it; `agent` and `cli` have only their own
 # files. What a used folder uses can be used too.
+#
+# Most of a file's time, in the compiler and in clang-tidy, goes into library headers and their
+# templates. So a folder is compiled as one unit, together with the others of the same UNIT, and
+# file-local names must differ within that.
+option(SPANPROF_UNIT_PER_FOLDER "Slower for a first build, but quicker after a small change" OFF)
 
-# Compiles a target's sources as one unit. Most of a file's time, in the compiler and in clang-tidy,
-# goes into library headers. File-local names must therefore differ within a folder.
 function(compile_as_one target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 function(add_folder path)
-  cmake_parse_arguments(PARSE_ARGV 1 folder OBJECT "" "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 folder OBJECT UNIT "USES;LIBRARIES")
   string(REPLACE / _ target ${path})
   set(patterns ${PROJECT_SOURCE_DIR}/${path}/*.h ${PROJECT_SOURCE_DIR}/${path}/*.cc)
   if(path MATCHES /)
@@ -38,17 +41,30 @@ function(add_folder path)
     COMMAND ${PROJECT_SOURCE_DIR}/cmake/check_includes.sh "$<JOIN:${visible}, >" ${files}
     COMMAND ${CMAKE_COMMAND} -E touch ${stamp}
     DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/check_includes.sh)
+  add_custom_target(${target}_includes ALL DEPENDS ${stamp})
 
   list(TRANSFORM folder_USES REPLACE / _)
-  set(scope PUBLIC)
+  set(needs project_settings ${folder_USES} ${folder_LIBRARIES})
+  list(FILTER files INCLUDE REGEX "\\.cc$")
   if(folder_OBJECT)
-    add_library(${target} OBJECT ${files} ${stamp})
-  elseif(files MATCHES "\\.cc(;|$)")
-    add_library(${target} STATIC ${files} ${stamp})
+    set(unit ${target})
+    add_library(${unit} OBJECT)
   else()
-    add_library(${target} INTERFACE ${stamp})
-    set(scope INTERFACE)
+    add_library(${target} INTERFACE)
+    target_link_libraries(${target} INTERFACE ${needs})
+    if(NOT files)
+      return()
+    endif()
+    set(unit ${target}_unit)
+    if(folder_UNIT AND NOT SPANPROF_UNIT_PER_FOLDER)
+      set(unit ${folder_UNIT})
+    endif()
+    if(NOT TARGET ${unit})
+      add_library(${unit} STATIC)
+    endif()
+    target_link_libraries(${target} INTERFACE ${unit})
   endif()
-  compile_as_one(${target})
-  target_link_libraries(${target} ${scope} project_settings ${folder_USES} ${folder_LIBRARIES})
+  target_sources(${unit} PRIVATE ${files})
+  target_link_libraries(${unit} PUBLIC ${needs})
+  compile_as_one(${unit})
 endfunction()

@@ -28,5 +28,5 @@ add_test(NAME "build/an include against the order of the folders is refused"
 # Sanitizers add imports of their own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_test(NAME "agent/signal code imports only what is safe in a handler"
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_signal_imports.sh $<TARGET_FILE:agent_signal>)
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_signal_imports.sh $<TARGET_FILE:agent_signal_unit>)
 endif()
