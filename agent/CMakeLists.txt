@@ -1,5 +1,7 @@
 # Every x86-64 CPU either has PREFETCHW or ignores it.
 add_compile_options(-mprfchw)
+# Line numbers, for the report of a JVM that crashed.
+add_compile_options(-g1)
 
 # From the bottom up; docs/architecture.md says what each holds.
 add_folder(agent/base USES events)

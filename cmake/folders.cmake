@@ -1,7 +1,7 @@
 # Each source folder is a target, and includes run one way: a folder can use only folders that were
 # declared before it, and the build fails if it includes any other.
 #
-#   add_folder(agent/wall USES agent/waits UNIT agent_core LIBRARIES ...)
+#   add_folder(agent/wall USES agent/waits UNIT agent_core LIBRARIES ... OPTIONS ...)
 #
 # makes the target agent_wall of that folder and those in it; `agent` and `cli` have only their own
 # files. What a used folder uses can be used too.
@@ -16,7 +16,7 @@ function(compile_as_one target)
 endfunction()
 
 function(add_folder path)
-  cmake_parse_arguments(PARSE_ARGV 1 folder OBJECT UNIT "USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 folder OBJECT UNIT "USES;LIBRARIES;OPTIONS")
   string(REPLACE / _ target ${path})
   set(patterns ${PROJECT_SOURCE_DIR}/${path}/*.h ${PROJECT_SOURCE_DIR}/${path}/*.cc)
   if(path MATCHES /)
@@ -66,5 +66,6 @@ function(add_folder path)
   endif()
   target_sources(${unit} PRIVATE ${files})
   target_link_libraries(${unit} PUBLIC ${needs})
+  target_compile_options(${unit} PRIVATE ${folder_OPTIONS})
   compile_as_one(${unit})
 endfunction()
