@@ -11,7 +11,7 @@ namespace spanprof::jfr {
 template <typename Value, Value kAbsent>
 class IdMap {
  public:
-  [[nodiscard]] Value Find(uint64_t id) const {
+  [[nodiscard, gnu::always_inline]] Value Find(uint64_t id) const {
     if (id < small_.size()) return small_[id];
     const auto found = large_.find(id);
     return found == large_.end() ? kAbsent : found->second;

@@ -39,6 +39,10 @@ class Projection {
           {.field = &field, .slot = static_cast<uint8_t>(slot), .width = IntegerWidth(field)});
       if (slot < N) fields_[slot] = &field;
     }
+    is_longs_in_order_ =
+        steps_.size() == N && std::ranges::all_of(steps_, [&](const Step& step) {
+          return step.slot == &step - steps_.data() && step.width == sizeof(uint64_t);
+        });
   }
 
   // Null if the type lacks it.
@@ -46,6 +50,11 @@ class Projection {
 
   // Reads one whole value.
   void Read(Cursor& cursor, Slots& slots) const {
+    if (is_longs_in_order_) {
+#pragma GCC unroll 8
+      for (size_t slot = 0; slot < N; ++slot) slots[slot].number = cursor.Integer(sizeof(uint64_t));
+      return;
+    }
     for (const Step& step : steps_) {
       Slot& slot = slots[step.slot];
       if (step.width > 1) [[likely]] {
@@ -71,6 +80,7 @@ class Projection {
 
   std::vector<Step> steps_;
   std::array<const Field*, N> fields_{};
+  bool is_longs_in_order_ = false;  // as the agent writes spans, of which there may be millions
 };
 
 }  // namespace spanprof::jfr

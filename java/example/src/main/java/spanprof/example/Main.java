@@ -9,7 +9,7 @@ import java.util.concurrent.FutureTask;
 public final class Main {
   private static final int CUSTOMERS = 4;
   private static final int MAX_REQUESTS_EACH = 5_000;
-  private static final Duration MAX_TIME = Duration.ofSeconds(8);
+  private static final Duration MAX_TIME = Duration.ofSeconds(6);
 
   private Main() {}
 
