@@ -134,7 +134,7 @@ class EventBuffers {
         if constexpr (std::is_same_v<Value, std::string_view>) {
           size_t size = std::min(value.size(), kMaxTextSize - used);
           while (size != 0 && size < value.size() && (value[size] & 0xC0) == 0x80) --size;
-          std::copy_n(value.data(), size, text + used);
+          std::copy_n(value.begin(), size, text + used);
           value = {text + used, size};
           used += size;
         }

@@ -1,3 +1,4 @@
+import java.util.Arrays;
 import java.util.List;
 import one.profiler.Span;
 
@@ -11,7 +12,7 @@ public final class Callers {
 
   public static void main(String[] args) throws InterruptedException {
     List<Step> steps =
-        List.of(Callers::a, Callers::b, Callers::c, Callers::d, Callers::e, Callers::f);
+        Arrays.asList(Callers::a, Callers::b, Callers::c, Callers::d, Callers::e, Callers::f);
     for (int i = 0; i < 210; i++) {
       long start = Span.start();
       steps.get(i % steps.size()).take(i % 7 == 3 ? 60 : 1);

@@ -53,7 +53,7 @@ class TestService {
   void PauseIn(double from, double to) { chunk.AddGcPause(End(from), End(to)); }
 
   // Ends the play.
-  void Read(FilterOptions options = {}) {
+  void Read(const FilterOptions& options = {}) {
     selection = std::make_unique<ActivitySelection>(Filter::Parse(options).value(), progress_);
     REQUIRE(selection->Load({SourceOf(chunk.Finish())}).ok());
     timeline = std::make_unique<Timeline>(selection->profile(), [](StackId) { return true; });
