@@ -105,6 +105,7 @@ absl::Status OutputFile::WriteAt(uint64_t offset, std::string_view bytes) {
     bytes.remove_prefix(written);
     offset += written;
   }
+  cache_.Advance(fd_.get(), offset);
   return absl::OkStatus();
 }
 

@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "agent/os/cache_release.h"
 #include "agent/os/name_claim.h"
 #include "common/file.h"
 
@@ -19,6 +20,19 @@ class Storage {
   virtual ~Storage() = default;
   virtual absl::Status WriteAt(uint64_t offset, std::string_view bytes) = 0;
   virtual absl::Status Truncate(uint64_t size) = 0;
+};
+
+struct MemoryStorage final : Storage {
+  absl::Status WriteAt(uint64_t offset, std::string_view part) override {
+    bytes.replace(offset, part.size(), part);
+    return absl::OkStatus();
+  }
+  absl::Status Truncate(uint64_t size) override {
+    bytes.resize(size);
+    return absl::OkStatus();
+  }
+
+  std::string bytes;
 };
 
 // True for a full disk, a size limit and a stall, as opposed to a wrong path.
@@ -59,6 +73,7 @@ class OutputFile final : public Storage {
   std::string path_;
   std::string temporary_path_;
   std::optional<NameClaim> claim_;
+  CacheRelease cache_;
 };
 
 }  // namespace spanprof::agent

@@ -46,11 +46,12 @@ void WaitSampler::EndRound(std::chrono::nanoseconds busy_time) {
   }
 }
 
-void WaitSampler::Observe(const SampledThread& sampled, uint32_t stride) {
+std::optional<ThreadState> WaitSampler::Observe(const SampledThread& sampled, uint32_t stride) {
   const std::optional<Observation> observation = Visit(sampled, stride, false);
-  if (!observation) return;
+  if (!observation) return std::nullopt;
   observations_.push_back(*observation);
   FollowHolders(sampled, *observation, true);
+  return batches_.Of(sampled.running.key).sample.state;
 }
 
 void WaitSampler::ObserveHolder(const SampledThread& waiter, const SampledThread& holder,

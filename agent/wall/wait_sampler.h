@@ -24,7 +24,8 @@ class WaitSampler {
   void BeginRound();
   void EndRound(std::chrono::nanoseconds busy_time);
 
-  void Observe(const SampledThread& sampled, uint32_t stride);
+  // Gives its state if it is waiting.
+  std::optional<ThreadState> Observe(const SampledThread& sampled, uint32_t stride);
   // A holder is sampled whether or not it is in a span, and may itself be waiting for a lock.
   void ObserveHolder(const SampledThread& waiter, const SampledThread& holder, uint64_t time);
 

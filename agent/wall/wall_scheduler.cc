@@ -47,6 +47,7 @@ void WallScheduler::Tick(uint64_t missed, bool held_up) {
   sampler_.BeginRound();
   now_ = target_.clock.Now();
   candidates_.clear();
+  has_long_wait_ = false;
   GatherKernelThreads(parts);
   GatherUnmounted(least_stride);
   budget_.Plan();
@@ -56,6 +57,7 @@ void WallScheduler::Tick(uint64_t missed, bool held_up) {
   }
   stuck_.VisitSome();
   sampler_.EndRound(kernel_.OwnCpuTime() - cpu_time);
+  calm_.Tick(load_, !candidates_.empty(), has_long_wait_);
   LookAtOthers();
   SwitchMountEvents(now, 1 + missed);
 }
@@ -63,7 +65,9 @@ void WallScheduler::Tick(uint64_t missed, bool held_up) {
 // They have accounts of their own, so that they take nothing from the threads in spans.
 void WallScheduler::LookAtOthers() {
   const std::chrono::nanoseconds before = kernel_.OwnCpuTime();
-  const std::chrono::nanoseconds allowance = budget_.side_allowance();
+  constexpr int kThriftInCalm = 5;
+  const std::chrono::nanoseconds allowance =
+      budget_.side_allowance() / (calm_.is_calm() ? kThriftInCalm : 1);
   carried_.clear();
   for (const ThreadRecord* carrier : carriers_) {
     const SampledThread sampled = jvm_.On(*carrier);
@@ -178,7 +182,8 @@ void WallScheduler::Visit(const Candidate& candidate, uint32_t stride) {
     return;
   }
   const uint64_t before = target_.clock.Now();
-  sampler_.Observe(sampled, stride);
+  const std::optional<ThreadState> state = sampler_.Observe(sampled, stride);
+  has_long_wait_ |= candidate.age_class != 0 && state && state != ThreadState::kWaitingForCpu;
   budget_.Charge(candidate.age_class, target_.clock.ToDuration(target_.clock.Now() - before));
 }
 

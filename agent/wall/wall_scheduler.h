@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "agent/options/options.h"
 #include "agent/wall/bystanders.h"
+#include "agent/wall/calm_watch.h"
 #include "agent/wall/carrier_watch.h"
 #include "agent/wall/event_budget.h"
 #include "agent/wall/peer_finder.h"
@@ -70,6 +71,7 @@ class WallScheduler {
   Bystanders bystanders_;
   UnmountedBystanders unmounted_bystanders_;
   CarrierWatch carrier_watch_;
+  CalmWatch calm_;
 
   std::chrono::nanoseconds own_cpu_time_{};
   uint64_t load_intervals_;
@@ -86,6 +88,7 @@ class WallScheduler {
   // These last for one tick.
   uint64_t now_ = 0;
   bool has_unpolled_ = false;
+  bool has_long_wait_ = false;
   std::vector<Candidate> candidates_;
   std::vector<int64_t> mounted_;
   std::vector<SampledThread> carried_;

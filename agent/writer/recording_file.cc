@@ -5,22 +5,6 @@
 #include "common/status_macros.h"
 
 namespace spanprof::agent {
-namespace {
-
-struct ChunkInMemory final : Storage {
-  absl::Status WriteAt(uint64_t offset, std::string_view part) override {
-    bytes.replace(offset, part.size(), part);
-    return absl::OkStatus();
-  }
-  absl::Status Truncate(uint64_t size) override {
-    bytes.resize(size);
-    return absl::OkStatus();
-  }
-
-  std::string bytes;
-};
-
-}  // namespace
 
 absl::StatusOr<std::unique_ptr<RecordingFile>> RecordingFile::Create(
     const std::string& path, const Clock& clock, std::optional<uint64_t> start) {
@@ -48,7 +32,7 @@ absl::Status RecordingFile::Rotate() {
 }
 
 absl::StatusOr<uint64_t> RecordingFile::Append(ByteBuffer& events, uint64_t time) {
-  ChunkInMemory memory;
+  MemoryStorage memory;
   ChunkFile chunk(memory, clock_.frequency());
   RETURN_IF_ERROR(chunk.Begin(At(time)));
   RETURN_IF_ERROR(

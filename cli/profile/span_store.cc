@@ -120,7 +120,20 @@ void SpanStore::DecodePlain(const ChunkSpans& spans, ByteRange range, ReadProgre
 }
 
 void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
+  if (held_.empty()) {
+    DecodeEach(progress, visit);
+  } else {
+    ParallelFor(held_.size(), [&](size_t worker, size_t index) { visit(worker, held_[index]); });
+  }
+  if (traces_.size() != 0) ForEachOperation(true, visit);
+}
+
+void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
+  constexpr size_t kMostHeld = (48 << 20) / sizeof(Span);
+  const size_t pass = ++passes_;
+  const bool holds = pass == 3 && spans_in_first_pass_ <= kMostHeld;
   PerWorker<std::vector<Span>> batches;
+  PerWorker<std::vector<std::vector<Span>>> kept;
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
     std::vector<Span>& batch = batches[worker];
     DecodePlain<true>(spans, range, progress, batch);
@@ -128,10 +141,12 @@ void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
       std::erase_if(batch, [&](const Span& span) { return traces_.repeated().Has(span); });
       if (batch.empty()) range.end = range.begin;  // so that later passes skip it
     }
+    if (pass == 1) spans_in_first_pass_ += batch.size();
+    if (holds) kept[worker].push_back(batch);
     visit(worker, batch);
   };
   ForEachRange({SpanLayout::Role::kSpan, SpanLayout::Role::kMethodTrace}, progress, read);
-  if (traces_.size() != 0) ForEachOperation(true, visit);
+  held_ = std::move(kept).Concatenate();
 }
 
 void SpanStore::ForEachOperation(bool whole, Visitor visit) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -64,9 +65,9 @@ struct ChunkSpans {
   std::vector<ByteRange> ranges;  // each begins and ends with a span
 };
 
-// Spans can outnumber samples by thousands to one, so they are never held: each question about
-// them is one parallel pass over the parts of the files where they lie. Traced work is held,
-// since the parts of one request lie anywhere.
+// Spans can outnumber samples by thousands to one, so only a bounded number is held: each
+// question about them is one parallel pass over the parts of the files where they lie. Traced work
+// is held, since the parts of one request lie anywhere.
 class SpanStore {
  public:
   void Add(ChunkSpans spans);
@@ -97,6 +98,7 @@ class SpanStore {
   TagTable tags;
 
  private:
+  void DecodeEach(ReadProgress& progress, Visitor visit);
   TraceDraft ReadOperations(const TraceCounts& counts, ReadProgress& progress);
   void ReadRequests(const TraceCounts& counts, TraceDraft& draft, ReadProgress& progress);
   void ReadMarks(const MarkTags& mark_tags, TraceDraft& draft, ReadProgress& progress);
@@ -112,6 +114,10 @@ class SpanStore {
 
   std::vector<ChunkSpans> chunks_;
   bool has_plain_spans_ = false;
+  // A command that makes many passes keeps what the third one decodes, if the first found few.
+  size_t passes_ = 0;
+  std::atomic<size_t> spans_in_first_pass_{0};
+  std::vector<std::vector<Span>> held_;
   Traces traces_;
 };
 

@@ -71,6 +71,8 @@ std::string FormatIsoTime(int64_t epoch_nanos) {
 }
 
 std::string Printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   std::string result;
   while (!text.empty()) {
     const char32_t code = ConsumeCharacter(text);

@@ -1,18 +1,18 @@
 #include "cli/why/threshold.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 #include <vector>
+
+#include "common/duration_bins.h"
 
 namespace spanprof {
 namespace {
 
 int64_t BinWidth(int64_t nanos) {
-  constexpr int kKeptBits = 6;
-  const auto bits = static_cast<int>(std::bit_width(static_cast<uint64_t>(nanos)));
-  return int64_t{1} << std::max(bits - kKeptBits, 0);
+  const uint32_t bin = BinOf(nanos);
+  return static_cast<int64_t>(LeastOfBin(bin + 1) - LeastOfBin(bin));
 }
 
 int64_t AtRank(std::span<const DurationBin> bins, uint64_t rank) {
@@ -94,7 +94,7 @@ int64_t LowerCut(std::span<const DurationBin> bins, double usual, int64_t floor,
 
 }  // namespace
 
-int64_t RoundToBin(int64_t nanos) { return nanos & -BinWidth(nanos); }
+int64_t RoundToBin(int64_t nanos) { return static_cast<int64_t>(LeastOfBin(BinOf(nanos))); }
 
 uint64_t CountOf(std::span<const DurationBin> bins) {
   uint64_t count = 0;

@@ -126,6 +126,40 @@ TEST_CASE("a crowd of deep stacks keeps to the budget, and a long standstill in 
   CHECK(process.Millis(job.key, 7) == Approx(1000).margin(30));
 }
 
+TEST_CASE("a busy process pays less for standstills until a request waits, or none comes") {
+  TickedProcess process;
+  std::vector<const ThreadRecord*> crowd;
+  for (int id = 2; id < 200; ++id) crowd.push_back(&process.AddJavaThread(id));
+  ThreadRecord& worker = process.AddJavaThread(1000);
+  process.waits.nanos_per_walk = 10'000;
+  process.Start();
+  OpenSpans& spans = process.channels.open_spans;
+  const auto walks_in_second = [&](bool serves) {
+    const auto before = process.waits.walks;
+    for (int tick = 0; tick < 100; ++tick) {
+      for (const ThreadRecord* one : crowd) process.Move(*one, {.stack = process.Now()});
+      process.channels.history.CountCpuIntervals(1);
+      const uint64_t start = process.Now() + 9'000'000;
+      if (serves) spans.Open(worker, 1000, start);
+      process.Pass(10ms);
+      if (serves) spans.Close(worker, 1000, start);
+    }
+    return process.waits.walks - before;
+  };
+  walks_in_second(false);
+  const auto usual = walks_in_second(false);
+  walks_in_second(true);
+  CHECK(walks_in_second(true) < usual / 3);
+
+  SECTION("none comes") { CHECK(walks_in_second(false) > usual * 2 / 3); }
+  SECTION("one waits") {
+    ThreadRecord& waiter = process.AddJavaThread(1001);
+    spans.Open(waiter, 1001, process.Now());
+    process.Move(waiter, {.stack = 7});
+    CHECK(walks_in_second(true) > usual * 2 / 3);
+  }
+}
+
 TEST_CASE("the brief waits of a job are seen beside a crowd that is all at one place") {
   TickedProcess process;
   std::vector<const ThreadRecord*> crowd;

@@ -197,7 +197,7 @@ class TestChunk {
           {agent::jfr::TypeId{9999}, "jdk.GarbageCollection", agent::jfr::TypeKind::kEvent});
     const std::string pools = foreign.Pools(EncodePools());
     agent::ByteBuffer events = foreign.Events(std::string(events_.view()));
-    Memory memory;
+    agent::MemoryStorage memory;
     agent::ChunkFile file(memory, names_.recorder.ticks_per_second, foreign.schema);
     const bool ok = file.Begin({start_, start_}).ok() &&
                     file.Commit(events, pools, {end_, end_}).ok() && file.Close().ok();
@@ -207,19 +207,6 @@ class TestChunk {
   ForeignLayout::Changes layout;
 
  private:
-  struct Memory final : agent::Storage {
-    absl::Status WriteAt(uint64_t offset, std::string_view part) override {
-      bytes.replace(offset, part.size(), part);
-      return absl::OkStatus();
-    }
-    absl::Status Truncate(uint64_t size) override {
-      bytes.resize(size);
-      return absl::OkStatus();
-    }
-
-    std::string bytes;
-  };
-
   struct Names final : agent::SymbolSource {
     agent::MethodInfo DescribeMethod(const agent::Frame& frame) override {
       const std::string& name = methods.at(frame.id);

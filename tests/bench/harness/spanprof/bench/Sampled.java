@@ -17,13 +17,13 @@ public record Sampled(List<RecordedEvent> samples, List<RecordedEvent> spans) {
   public static final int INTERVAL_MILLIS = 4;
 
   /** Runs the workload under the product, and keeps the spans whose tag passes the test. */
-  public static Sampled run(Bench bench, Product product, List<String> jvmOptions,
-      Predicate<String> tags, Class<?> workload, Object... arguments)
+  public static Sampled run(Bench bench, Product product, int intervalMillis,
+      List<String> jvmOptions, Predicate<String> tags, Class<?> workload, Object... arguments)
       throws IOException, InterruptedException {
     Path file = bench.scratch().resolve("sampled.jfr");
     List<String> options = new ArrayList<>(jvmOptions);
     options.add("-agentpath:%s=start,jfr,event=%s,interval=%dms%s,file=%s".formatted(
-        product.agent(), product.event(), INTERVAL_MILLIS, product.moreOptions(), file));
+        product.agent(), product.event(), intervalMillis, product.moreOptions(), file));
     try (Fork fork = new Fork(bench, product, Fork.Agent.NONE, options.toArray(String[] ::new))) {
       fork.runMain(workload, arguments);
     }

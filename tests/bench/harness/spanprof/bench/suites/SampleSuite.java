@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import jdk.jfr.consumer.RecordedEvent;
 import spanprof.bench.Bench;
 import spanprof.bench.Estimate;
@@ -15,6 +16,9 @@ import spanprof.bench.workloads.DeepStack;
 
 /** The time that one sample of a deep stack takes from the sampled thread. */
 public final class SampleSuite implements Suite {
+  /** Two of the kernel's ticks, so that half of the empty signals come without a sample. */
+  private static final int INTERVAL_MILLIS = 2 * Sampled.INTERVAL_MILLIS;
+
   private static final String LINK = DeepStack.Link.class.getName() + "::accept";
 
   /** A kind of frame, the compile command that gives it, and the number of different methods. */
@@ -25,21 +29,20 @@ public final class SampleSuite implements Suite {
     }
   }
 
-  /** Rounds of one product on one kind of frame. */
+  /** Rounds of one product on one kind of frame: each JVM's medians, in microseconds. */
   private static final class Cost {
-    final List<Double> medians = new ArrayList<>();
+    final List<Double> whole = new ArrayList<>();
+    final List<Double> kernel = new ArrayList<>();
+    final List<Double> own = new ArrayList<>();
     int samples;
-
-    Estimate micros() {
-      return Estimate.of(medians.stream().mapToDouble(Double::doubleValue).toArray());
-    }
   }
 
   @Override
   public void run(Bench bench, Report report) throws IOException, InterruptedException {
     report.note("The pause that a spinning thread sees around a sample, taken every %d ms; it "
             + "includes the kernel's tick and signal.",
-        Sampled.INTERVAL_MILLIS);
+        INTERVAL_MILLIS);
+    report.note("The kernel's part is the pause around a signal with an empty handler, in that JVM.");
     report.note("Mean of each JVM's median +- 95%% interval. Ratio: ours over the peer's.");
     for (int methods : new int[] {DeepStack.DEPTH, 1}) {
       compare(bench, report, new Shape("JIT compiled", "dontinline", methods));
@@ -58,33 +61,53 @@ public final class SampleSuite implements Suite {
       measure(bench, bench.ours(), options, shape, ours);
       measure(bench, bench.peer(), options, shape, peer);
     }
-    double[] excess = new double[ours.medians.size()];
-    Arrays.setAll(excess, i -> ours.medians.get(i) - peer.medians.get(i));
-    report.row(DeepStack.DEPTH + " frames, " + shape, ours.micros().format(" us"),
-        peer.micros().format(" us"), Report.ratio(ours.micros().mean() / peer.micros().mean()),
-        "<= 1x", Estimate.of(excess).under(0));
+    report.section(DeepStack.DEPTH + " frames, " + shape);
+    addRow(report, "the whole pause", ours.whole, peer.whole);
+    report.row("the kernel's part", estimate(ours.kernel).format(" us"),
+        estimate(peer.kernel).format(" us"));
+    addRow(report, "the profiler's part", ours.own, peer.own);
     report.verify(Math.min(ours.samples, peer.samples) >= 50,
         "%s: %,d and %,d timed samples hold all %d frames", shape, ours.samples, peer.samples,
         DeepStack.DEPTH);
   }
 
+  private static void addRow(Report report, String name, List<Double> ours, List<Double> peer) {
+    double[] excess = new double[ours.size()];
+    Arrays.setAll(excess, i -> ours.get(i) - peer.get(i));
+    report.row(name, estimate(ours).format(" us"), estimate(peer).format(" us"),
+        Report.ratio(estimate(ours).mean() / estimate(peer).mean()), "< 1x",
+        Estimate.of(excess).under(0));
+  }
+
+  private static Estimate estimate(List<Double> values) {
+    return Estimate.of(values.stream().mapToDouble(Double::doubleValue).toArray());
+  }
+
   private static void measure(Bench bench, Product product, List<String> options, Shape shape,
       Cost cost) throws IOException, InterruptedException {
-    Sampled run = Sampled.run(
-        bench, product, options, DeepStack.GAP::equals, DeepStack.class, 300, shape.methods);
-    double[] micros =
-        run.spans()
-            .stream()
-            .filter(
-                gap -> run.samplesIn(gap).stream().anyMatch(each -> isWhole(each, shape.frameType)))
-            .mapToDouble(gap -> gap.getDuration().toNanos() / 1e3)
-            .sorted()
-            .toArray();
-    if (micros.length == 0) {
-      throw new IOException(product.name() + " has no whole " + shape + " stack in a pause");
+    Sampled run = Sampled.run(bench, product, INTERVAL_MILLIS, options, tag -> true,
+        DeepStack.class, 600, shape.methods, bench.scratch().resolve("empty_timer.so"));
+    double[] whole = sortedMicros(run, DeepStack.GAP,
+        samples -> samples.stream().anyMatch(each -> isWhole(each, shape.frameType)));
+    double[] kernel = sortedMicros(run, DeepStack.EMPTY_SIGNAL, List::isEmpty);
+    if (whole.length == 0 || kernel.length == 0) {
+      throw new IOException(
+          product.name() + " has no whole " + shape + " stack, or no empty signal, in a pause");
     }
-    cost.medians.add(micros[micros.length / 2]);
-    cost.samples += micros.length;
+    cost.whole.add(whole[whole.length / 2]);
+    cost.kernel.add(kernel[kernel.length / 2]);
+    cost.own.add(whole[whole.length / 2] - kernel[kernel.length / 2]);
+    cost.samples += whole.length;
+  }
+
+  private static double[] sortedMicros(
+      Sampled run, String tag, Predicate<List<RecordedEvent>> samples) {
+    return run.spans()
+        .stream()
+        .filter(gap -> gap.getString("tag").equals(tag) && samples.test(run.samplesIn(gap)))
+        .mapToDouble(gap -> gap.getDuration().toNanos() / 1e3)
+        .sorted()
+        .toArray();
   }
 
   private static boolean isWhole(RecordedEvent sample, String frameType) {

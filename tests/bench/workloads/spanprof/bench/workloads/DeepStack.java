@@ -14,10 +14,17 @@ public final class DeepStack {
   public static final int DEPTH = 100;
   public static final String GAP = "gap";
 
+  /** Of a gap in which a timer with an empty handler fired. */
+  public static final String EMPTY_SIGNAL = "empty signal";
+
+  private static final int EMPTY_TIMER_MILLIS = 12;
+
   /** Well over one turn of the loop, and under the cost of any signal. */
   private static final double LEAST_GAP_SECONDS = 1e-6;
   private static final long[] GAPS = new long[200_000];
+  private static final boolean[] HAS_EMPTY_SIGNAL = new boolean[GAPS.length];
 
+  private static int emptySignals;
   private static int used;
   static long sink;
 
@@ -37,8 +44,15 @@ public final class DeepStack {
     }
   }
 
-  /** Arguments: the milliseconds to spin, and how many different methods make up the stack. */
+  /**
+   * Arguments: the milliseconds to spin, how many different methods make up the stack, and the
+   * library with the natives.
+   */
   public static void main(String[] args) throws ReflectiveOperationException {
+    System.load(args[2]);
+    if (!startEmptyTimer(EMPTY_TIMER_MILLIS)) {
+      throw new IllegalStateException("the kernel gives no timer");
+    }
     long frequency = Recording.clockFrequency();
     long leastGap = (long) (LEAST_GAP_SECONDS * frequency);
     LongConsumer stack = stackOver(ticks -> watch(ticks, leastGap), Integer.parseInt(args[1]));
@@ -51,7 +65,7 @@ public final class DeepStack {
       stack.accept(frequency / 1000);
     }
     for (int i = 0; i < used; i += 2) {
-      Span.emit(GAPS[i], GAPS[i + 1], GAP);
+      Span.emit(GAPS[i], GAPS[i + 1], HAS_EMPTY_SIGNAL[i] ? EMPTY_SIGNAL : GAP);
     }
   }
 
@@ -71,6 +85,7 @@ public final class DeepStack {
 
   /** The arithmetic makes most samples land in Java code, not in either product's clock. */
   private static void watch(long ticks, long leastGap) {
+    emptySignals = countEmptySignals();
     long last = Recording.timestamp();
     long end = last + ticks;
     long value = sink;
@@ -80,6 +95,9 @@ public final class DeepStack {
       }
       long now = Recording.timestamp();
       if (now - last > leastGap && used < GAPS.length) {
+        int before = emptySignals;
+        emptySignals = countEmptySignals();
+        HAS_EMPTY_SIGNAL[used] = emptySignals != before;
         GAPS[used++] = last;
         GAPS[used++] = now;
       }
@@ -87,4 +105,8 @@ public final class DeepStack {
     }
     sink = value;
   }
+
+  private static native boolean startEmptyTimer(int millis);
+
+  private static native int countEmptySignals();
 }

@@ -11,6 +11,14 @@ final class Jdk {
 
     native long objectFieldOffset(Class<?> type, String name);
 
+    native long objectFieldOffset(java.lang.reflect.Field field);
+
+    /** From JDK 12. */
+    native Object getReferenceVolatile(Object base, long offset);
+
+    /** Its name before that. */
+    native Object getObjectVolatile(Object base, long offset);
+
     native int getInt(Object base, long offset);
 
     native long getLong(Object base, long offset);

@@ -18,8 +18,7 @@ public final class Current {
     }
   };
 
-  /** Not from Thread.getId(), which a subclass can make lie or block. */
-  final long threadId = (Long) THREAD_ID.get(Thread.currentThread());
+  final long threadId = idOf(Thread.currentThread());
 
   /** Null while it is in none. Its request may be over. */
   Stretch stretch;
@@ -102,6 +101,12 @@ public final class Current {
       threadKey = Natives.threadKey(threadId);
     }
     return threadKey;
+  }
+
+  /** Not from Thread.getId(), which a subclass can make lie or block. */
+  private static long idOf(Thread thread) {
+    FieldReader reader = FieldReader.installed;
+    return reader != null ? reader.idOf(thread) : (Long) THREAD_ID.get(thread);
   }
 
   private void switchTo(Stretch next) {

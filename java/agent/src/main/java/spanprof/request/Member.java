@@ -30,12 +30,19 @@ public final class Member {
     final Class<?> type;
     final Field field;
     final Method method;
+
+    /** Of a reference that the FieldReader can read, or else 0. */
+    final long offset;
+
     final WeakReference<Accessor> weakly = new WeakReference<>(this);
 
     Accessor(Class<?> type, Object member) {
       this.type = type;
       field = member instanceof Field ? (Field) member : null;
       method = member instanceof Method ? (Method) member : null;
+      FieldReader reader = FieldReader.installed;
+      boolean isDirect = reader != null && field != null && !field.getType().isPrimitive();
+      offset = isDirect ? reader.offsetOf(field) : 0;
     }
 
     boolean exists() {
@@ -43,6 +50,9 @@ public final class Member {
     }
 
     Object read(Object target, Object[] arguments) {
+      if (offset != 0) {
+        return FieldReader.installed.readReference(target, offset);
+      }
       try {
         return field != null ? field.get(target) : method.invoke(target, arguments);
       } catch (IllegalAccessException | InvocationTargetException failure) {
