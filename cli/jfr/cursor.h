@@ -97,6 +97,19 @@ class Cursor {
     }
   }
 
+  // Only if has_varints(), and only integers are left. Moves to the last of them, if that is short.
+  // A longer run of bytes could begin with the ninth of the integer before.
+  bool SkipToLastShortVarint() {
+    constexpr size_t kMostBytes = 4;
+    for (size_t size = 1; size <= kMostBytes && size < remaining(); ++size) {
+      if (static_cast<int8_t>(*(end_ - size - 1)) >= 0) {
+        position_ = end_ - size;
+        return true;
+      }
+    }
+    return false;
+  }
+
   // The number of items that follow. Each takes a byte at least, which bounds every loop.
   uint32_t Count() {
     const uint32_t count = Int();

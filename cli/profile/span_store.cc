@@ -78,7 +78,7 @@ template <typename Event, bool kWantedOnly, typename Emit>
   ScanRange(spans, range, progress, [&](jfr::Cursor fields) {
     if (peeks) {
       jfr::Cursor ahead = fields;
-      ahead.SkipVarints(events::kFieldCount<Event> - 1);
+      if (!ahead.SkipToLastShortVarint()) ahead.SkipVarints(events::kFieldCount<Event> - 1);
       if (!IsWanted(layout.tags.Find(ahead.Long()))) return;
     }
     Event event;
