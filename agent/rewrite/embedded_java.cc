@@ -82,6 +82,15 @@ absl::Status TakeException(jvmtiEnv* jvmti, JNIEnv* env) {
   return absl::InternalError(DottedName(ClassName(jvmti, env->GetObjectClass(thrown))));
 }
 
+// The classes in java.lang, and so in the module java.base, call and extend the others.
+absl::Status LetBaseRead(jvmtiEnv* jvmti, JNIEnv* env, jclass other) {
+  const LocalFrame frame(env);
+  return jvmti->AddModuleReads(env->GetModule(env->GetObjectClass(other)), env->GetModule(other)) ==
+                 JVMTI_ERROR_NONE
+             ? absl::OkStatus()
+             : absl::InternalError("java.base cannot be made to read them");
+}
+
 }  // namespace
 
 std::string DottedName(std::string_view class_name) {
@@ -120,6 +129,7 @@ absl::Status EmbeddedJava::DefineAndConnect(JNIEnv* env) {
   const absl::Cleanup release = [&] {
     for (const auto& [name, type] : defined) env->DeleteGlobalRef(type);
   };
+  bool is_read_by_base = JdkVersion(jvmti_) == 8;
   for (const auto& [name, class_file] : EmbeddedClasses()) {
     jclass type = env->DefineClass(name, nullptr, reinterpret_cast<const jbyte*>(class_file.data()),
                                    static_cast<jsize>(class_file.size()));
@@ -128,14 +138,13 @@ absl::Status EmbeddedJava::DefineAndConnect(JNIEnv* env) {
     env->DeleteLocalRef(type);
     if (global == nullptr) return absl::ResourceExhaustedError("out of memory");
     defined[name] = static_cast<jclass>(global);
+    if (!is_read_by_base && std::string_view(name).starts_with("java/spanprof/")) {
+      RETURN_IF_ERROR(LetBaseRead(jvmti_, env, defined[name]));
+      is_read_by_base = true;
+    }
   }
   rewrite_natives::listener = &listener_;
   jclass agent = defined["java/spanprof/rewrite/Agent"];
-  // The guards are in java.lang, and so in the module java.base. They call the other classes.
-  if (JdkVersion(jvmti_) > 8 && jvmti_->AddModuleReads(env->GetModule(env->GetSuperclass(agent)),
-                                                       env->GetModule(agent)) != JVMTI_ERROR_NONE) {
-    return absl::InternalError("java.base cannot be made to read them");
-  }
   if (!BindRequestNatives(jvmti_, env, defined["java/spanprof/request/Natives"], channels_) ||
       !BindSharedMemoryNatives(jvm_, env, defined["java/spanprof/request/Shared"], channels_) ||
       !Bind(env, defined["java/spanprof/executors/VirtualWakeups"], park_natives_) ||
