@@ -91,15 +91,12 @@ void ContinuousWriter::Commit() {
   WriteNotes(batch.events);
   const bool empty = batch.events.size() == 0;
   if (WithFile([&] { return file_->Commit(batch.events, encoder_.TakeConstants()); }).ok()) {
-    progress_.samples += batch.samples + (options_.cpu ? 0 : batch.waits);
-    progress_.spans += batch.spans;
+    CountWritten(batch, progress_);
     unwritten_losses_ = {};
     if (!empty) reserve_used_ = false;
     return encoder_.BeginBatch();
   }
-  channels_.losses.Add(Loss::kSamplesWriteFailed, batch.samples);
-  channels_.losses.Add(Loss::kWaitsWriteFailed, batch.waits);
-  channels_.losses.Add(Loss::kSpansWriteFailed, batch.spans);
+  CountLost(batch);
   // The lost batch held constants that later events would refer to.
   BeginChunk();
   // At once, so that the file admits to a gap even if the process is killed; then only at the end.

@@ -43,7 +43,7 @@ void IncidentWriter::Notice(const BufferedEvent& event) {
 }
 
 void IncidentWriter::Notice(std::span<const SpanRecord> records) {
-  slow_.Add(records, start_ticks_, clock_.Now() + clock_.frequency());
+  slow_.Add(records, start_ticks_, LatestSpanStart());
 }
 
 void IncidentWriter::Commit() {
@@ -148,14 +148,10 @@ absl::Status IncidentWriter::Save() {
     incident_.end = std::max(incident_.end, batch.end);
     const absl::Status status = Write(events.Bytes(batch.events), batch.constants);
     if (status.ok()) {
-      for (Progress* progress : {&progress_, &incident_.progress}) {
-        progress->samples += batch.samples + (options_.cpu ? 0 : batch.waits);
-        progress->spans += batch.spans;
-      }
+      CountWritten(batch, progress_);
+      CountWritten(batch, incident_.progress);
     } else {
-      channels_.losses.Add(Loss::kSamplesWriteFailed, batch.samples);
-      channels_.losses.Add(Loss::kWaitsWriteFailed, batch.waits);
-      channels_.losses.Add(Loss::kSpansWriteFailed, batch.spans);
+      CountLost(batch);
     }
     return status;
   });

@@ -112,9 +112,7 @@ void Writer::Add(BufferedEvent event) {
 }
 
 void Writer::AddSpans(std::span<const SpanRecord> records) {
-  // The CPU may read the counter ahead of the records, so "now" gets a second of slack.
-  const uint64_t latest = channels_.clock.Now() + channels_.clock.frequency();
-  if (const uint64_t outside = encoder_.AddSpans(records, start_ticks_, latest)) {
+  if (const uint64_t outside = encoder_.AddSpans(records, start_ticks_, LatestSpanStart())) {
     channels_.losses.Add(Loss::kSpansOutsideRecording, outside);
   }
   Notice(records);

@@ -69,6 +69,20 @@ class Writer {
 
  protected:
   absl::Status Report(absl::Status status);
+  // Both take an EventBatch, or a copy of its counts.
+  void CountWritten(const auto& batch, Progress& progress) const {
+    progress.samples += batch.samples + (options_.cpu ? 0 : batch.waits);
+    progress.spans += batch.spans;
+  }
+  void CountLost(const auto& batch) {
+    channels_.losses.Add(Loss::kSamplesWriteFailed, batch.samples);
+    channels_.losses.Add(Loss::kWaitsWriteFailed, batch.waits);
+    channels_.losses.Add(Loss::kSpansWriteFailed, batch.spans);
+  }
+  // The CPU may read the counter ahead of the records, so "now" gets a second of slack.
+  [[nodiscard]] uint64_t LatestSpanStart() const {
+    return channels_.clock.Now() + channels_.clock.frequency();
+  }
   void CollectLosses();
   void EncodeLosses(ByteBuffer& out) const;
   // What the chunk has not yet said of its code, its settings and its losses. Needs no constants.

@@ -97,8 +97,8 @@ class Cursor {
     }
   }
 
-  // Only if has_varints(), and only integers are left. Moves to the last of them, if that is short.
-  // A longer run of bytes could begin with the ninth of the integer before.
+  // Only if has_varints(), and only integers are left, the last below 2^56. Moves to it if it is
+  // short. A longer run of bytes could begin with the ninth of the integer before.
   bool SkipToLastShortVarint() {
     constexpr size_t kMostBytes = 4;
     for (size_t size = 1; size <= kMostBytes && size < remaining(); ++size) {

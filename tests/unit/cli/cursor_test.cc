@@ -36,6 +36,24 @@ TEST_CASE("skipping varints ends where reading them does") {
   }
 }
 
+TEST_CASE("the last of some varints is found from their end, or not at all") {
+  std::mt19937 random(3);
+  int found = 0;
+  for (int round = 0; round < 20'000; ++round) {
+    const std::string bytes = RandomVarintBytes(random);
+    Cursor read = CursorOver(bytes);
+    read.SkipVarints(random() % 4);
+    const char* last = read.position();
+    read.Long();
+    Cursor cursor(bytes.data(), read.position(), true);
+    if (!read.ok() || !cursor.SkipToLastShortVarint()) continue;
+    ++found;
+    // The ninth byte of a varint can look like the last of a short one.
+    if (read.position() - last < 9) REQUIRE(cursor.position() == last);
+  }
+  CHECK(found > 1000);
+}
+
 TEST_CASE("a short run of varints is one number, which no other values have") {
   std::mt19937 random(2);
   std::map<uint64_t, std::vector<uint64_t>> values_by_run;
