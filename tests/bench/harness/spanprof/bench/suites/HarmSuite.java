@@ -186,8 +186,8 @@ public final class HarmSuite implements Suite {
   }
 
   private static Fork underIdleAgent(Bench bench) throws IOException {
-    return new Fork(
-        bench, bench.ours(), Agent.NONE, HEAP, "-agentpath:" + bench.scratch().resolve("nothing.so"));
+    return new Fork(bench, bench.ours(), Agent.NONE, HEAP,
+        "-agentpath:" + bench.scratch().resolve("nothing.so"));
   }
 
   private static Fork recording(Bench bench, Product product) throws IOException {

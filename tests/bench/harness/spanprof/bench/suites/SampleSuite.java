@@ -34,6 +34,8 @@ public final class SampleSuite implements Suite {
     final List<Double> whole = new ArrayList<>();
     final List<Double> kernel = new ArrayList<>();
     final List<Double> own = new ArrayList<>();
+    /** The machine's speed wanders from JVM to JVM, and cancels out in this. */
+    final List<Double> ownPerKernel = new ArrayList<>();
     int samples;
   }
 
@@ -42,7 +44,8 @@ public final class SampleSuite implements Suite {
     report.note("The pause that a spinning thread sees around a sample, taken every %d ms; it "
             + "includes the kernel's tick and signal.",
         INTERVAL_MILLIS);
-    report.note("The kernel's part is the pause around a signal with an empty handler, in that JVM.");
+    report.note(
+        "The kernel's part is the pause around a signal with an empty handler, in that JVM.");
     report.note("Mean of each JVM's median +- 95%% interval. Ratio: ours over the peer's.");
     for (int methods : new int[] {DeepStack.DEPTH, 1}) {
       compare(bench, report, new Shape("JIT compiled", "dontinline", methods));
@@ -63,20 +66,21 @@ public final class SampleSuite implements Suite {
     }
     report.section(DeepStack.DEPTH + " frames, " + shape);
     addRow(report, "the whole pause", ours.whole, peer.whole);
-    report.row("the kernel's part", estimate(ours.kernel).format(" us"),
-        estimate(peer.kernel).format(" us"));
+    addRow(report, "the kernel's part", ours.kernel, peer.kernel);
     addRow(report, "the profiler's part", ours.own, peer.own);
+    double[] excess = new double[ours.own.size()];
+    Arrays.setAll(excess, i -> ours.ownPerKernel.get(i) - peer.ownPerKernel.get(i));
+    Estimate ourShare = estimate(ours.ownPerKernel);
+    Estimate peerShare = estimate(peer.ownPerKernel);
+    report.row("  over the kernel's", ourShare.format(""), peerShare.format(""),
+        Report.ratio(ourShare.mean() / peerShare.mean()), "< 1x", Estimate.of(excess).under(0));
     report.verify(Math.min(ours.samples, peer.samples) >= 50,
         "%s: %,d and %,d timed samples hold all %d frames", shape, ours.samples, peer.samples,
         DeepStack.DEPTH);
   }
 
   private static void addRow(Report report, String name, List<Double> ours, List<Double> peer) {
-    double[] excess = new double[ours.size()];
-    Arrays.setAll(excess, i -> ours.get(i) - peer.get(i));
-    report.row(name, estimate(ours).format(" us"), estimate(peer).format(" us"),
-        Report.ratio(estimate(ours).mean() / estimate(peer).mean()), "< 1x",
-        Estimate.of(excess).under(0));
+    report.row(name, estimate(ours).format(" us"), estimate(peer).format(" us"));
   }
 
   private static Estimate estimate(List<Double> values) {
@@ -85,7 +89,9 @@ public final class SampleSuite implements Suite {
 
   private static void measure(Bench bench, Product product, List<String> options, Shape shape,
       Cost cost) throws IOException, InterruptedException {
-    Sampled run = Sampled.run(bench, product, INTERVAL_MILLIS, options, tag -> true,
+    Sampled run = Sampled.run(bench, product, INTERVAL_MILLIS, options,
+        tag
+        -> true,
         DeepStack.class, 600, shape.methods, bench.scratch().resolve("empty_timer.so"));
     double[] whole = sortedMicros(run, DeepStack.GAP,
         samples -> samples.stream().anyMatch(each -> isWhole(each, shape.frameType)));
@@ -97,6 +103,7 @@ public final class SampleSuite implements Suite {
     cost.whole.add(whole[whole.length / 2]);
     cost.kernel.add(kernel[kernel.length / 2]);
     cost.own.add(whole[whole.length / 2] - kernel[kernel.length / 2]);
+    cost.ownPerKernel.add(whole[whole.length / 2] / kernel[kernel.length / 2] - 1);
     cost.samples += whole.length;
   }
 

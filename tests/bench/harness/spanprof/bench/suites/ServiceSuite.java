@@ -101,5 +101,9 @@ public final class ServiceSuite implements Suite {
         tally.calls() > 0 && tally.spans() >= 0.99 * tally.calls() && tally.wallSamples() > 0,
         "%s: %,d spans for %,d counted requests, and %,d wall-clock events%s", product.name(),
         tally.spans(), tally.calls(), tally.wallSamples(), tally.describeLosses());
+    if (product.moreOptions().contains(Product.DEFAULTS)) {
+      report.verify(tally.requests() >= 0.99 * tally.calls(), "%s: it found %,d requests by itself",
+          product.name(), tally.requests());
+    }
   }
 }

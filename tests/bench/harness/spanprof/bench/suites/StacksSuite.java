@@ -79,8 +79,8 @@ public final class StacksSuite implements Suite {
       throws IOException, InterruptedException {
     Path sources = Jdks.project().resolve("tests/bench/workloads/spanprof/bench/workloads");
     Path classes = Files.createTempDirectory(bench.scratch(), "classes");
-    Sampled run = Sampled.run(bench, product, Sampled.INTERVAL_MILLIS, List.of(), PROGRAMS::contains, RealPrograms.class,
-        sources, classes, bench.quick() ? 3000 : 60_000);
+    Sampled run = Sampled.run(bench, product, Sampled.INTERVAL_MILLIS, List.of(),
+        PROGRAMS::contains, RealPrograms.class, sources, classes, bench.quick() ? 3000 : 60_000);
     Map<String, Share> shares = new HashMap<>();
     for (RecordedEvent span : run.spans()) {
       List<RecordedEvent> samples = run.samplesIn(span);
