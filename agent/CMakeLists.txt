@@ -1,7 +1,13 @@
-# Every x86-64 CPU either has PREFETCHW or ignores it.
-add_compile_options(-mprfchw)
-# Line numbers, for the report of a JVM that crashed.
-add_compile_options(-g1)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Every such CPU either has PREFETCHW or ignores it.
+  add_compile_options(-mprfchw)
+else()
+  add_compile_options(-mbranch-protection=standard)
+endif()
+if(NOT SPANPROF_MUSL)
+  # Line numbers, for the report of a JVM that crashed.
+  add_compile_options(-g1)
+endif()
 
 # From the bottom up; docs/architecture.md says what each holds.
 add_folder(agent/base USES events)
@@ -38,10 +44,20 @@ function(add_agent_library target classes)
   # nodelete: the JVM unloads an agent whose attach fails, but handlers and hooks point into it.
   # now: lazy binding must not happen inside a signal handler.
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-                      LINKER:--version-script=${exports}
-                      LINKER:--gc-sections,--as-needed,-z,nodelete,-z,now,-z,relro)
+                      -Wl,--version-script=${exports}
+                      -Wl,--gc-sections,--as-needed,-z,nodelete,-z,now,-z,relro)
 endfunction()
 
 add_agent_library(agent_library agent_classes)
 set_target_properties(agent_library PROPERTIES OUTPUT_NAME spanprof
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# musl knows a library by its bare name only once it has searched for that name. The command calls
+# the agent so, and therefore this one depends on itself.
+if(SPANPROF_MUSL)
+  target_link_options(agent_library PRIVATE -Wl,--undefined-version) # It has no JVM_OnLoad.
+  add_library(own_name SHARED ${PROJECT_SOURCE_DIR}/packaging/nothing.c)
+  set_target_properties(own_name PROPERTIES OUTPUT_NAME spanprof LIBRARY_OUTPUT_DIRECTORY own_name)
+  target_link_libraries(agent_library PRIVATE -Wl,--no-as-needed own_name)
+  set_target_properties(agent_library PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+endif()

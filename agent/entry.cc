@@ -47,6 +47,12 @@ jint ExecuteInRunningJvm(JavaVM* vm, char* options) {
   return Execute(vm, &agent::Agent::Execute, options, env);
 }
 
+}  // namespace
+
+// musl has no indirect functions, and `run`, which needs this one, does not run there.
+#ifdef __GLIBC__
+namespace {
+
 jint StartBeforeMain(JavaVM* vm, char* options, void* /*reserved*/) {
   agent::SwallowExceptions([&] {
     agent::RunBeforeMain(vm,
@@ -67,6 +73,7 @@ extern "C" EntryPoint ChooseJvmOnLoad() {
 }
 
 extern "C" [[gnu::ifunc("ChooseJvmOnLoad")]] JNIEXPORT jint JVM_OnLoad(JavaVM*, char*, void*);
+#endif
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   agent::SwallowExceptions([&] { agent::LeaveBootLibraryPath(vm); });

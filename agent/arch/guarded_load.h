@@ -23,20 +23,31 @@ inline std::span<const LoadFixup> LoadFixups() {
   return {+__start_spanprof_fixups, +__stop_spanprof_fixups};
 }
 
+#define SPANPROF_GUARDED(load)                          \
+  asm volatile("1: " load                               \
+               "\n2:\n"                                 \
+               ".pushsection spanprof_fixups, \"a?\"\n" \
+               ".balign 4\n"                            \
+               ".long 1b - ., 2b - .\n"                 \
+               ".popsection"                            \
+               : "+r"(value)                            \
+               : "r"(address))
+
 // One instruction, listed in LoadFixups(). A fault handler that skips it makes the result 0.
 template <typename T>
 [[gnu::always_inline]] inline T GuardedLoad(uintptr_t address) {
   T value = 0;
-  asm volatile(
-      "1: mov (%1), %0\n"
-      "2:\n"
-      ".pushsection spanprof_fixups, \"a?\"\n"
-      ".balign 4\n"
-      ".long 1b - ., 2b - .\n"
-      ".popsection"
-      : "+r"(value)
-      : "r"(address));
+#if defined(__x86_64__)
+  SPANPROF_GUARDED("mov (%1), %0");
+#else
+  if constexpr (sizeof(T) == 1) SPANPROF_GUARDED("ldrb %w0, [%1]");
+  if constexpr (sizeof(T) == 2) SPANPROF_GUARDED("ldrh %w0, [%1]");
+  if constexpr (sizeof(T) == 4) SPANPROF_GUARDED("ldr %w0, [%1]");
+  if constexpr (sizeof(T) == 8) SPANPROF_GUARDED("ldr %x0, [%1]");
+#endif
   return value;
 }
+
+#undef SPANPROF_GUARDED
 
 }  // namespace spanprof::agent::arch

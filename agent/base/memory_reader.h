@@ -37,6 +37,8 @@ struct FramePosition {
   uintptr_t fp;
   // False where the thread was interrupted: pc is then the next instruction, not one after a call.
   bool is_return_address;
+  // The link register of an interrupted thread, without its signature. Otherwise 0.
+  uintptr_t link = 0;
 };
 
 }  // namespace spanprof::agent

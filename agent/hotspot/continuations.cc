@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "agent/hotspot/jvmti_util.h"
+#include "agent/hotspot/klasses.h"
 #include "agent/hotspot/references.h"
 #include "agent/hotspot/vm_flags.h"
 #include "agent/signal/guarded_memory.h"
-#include "agent/signal/hotspot/method_reader.h"
 
 namespace spanprof::agent {
 namespace {
@@ -17,7 +17,8 @@ uint32_t OffsetOf(jfieldID field) { return reinterpret_cast<uintptr_t>(field) >>
 
 }  // namespace
 
-std::optional<Continuations> Continuations::Find(JNIEnv* env, const VmLayout& layout) {
+std::optional<Continuations> Continuations::Find(JNIEnv* env, const VmStructs& structs,
+                                                 const VmLayout& layout) {
   const LocalFrame frame(env);
   bool whole = true;
   const auto found = [&](auto* value) {
@@ -40,15 +41,11 @@ std::optional<Continuations> Continuations::Find(JNIEnv* env, const VmLayout& la
   fields.size_ = found(env->GetFieldID(chunk, "size", "I"));
   fields.bottom_ = env->GetFieldID(chunk, "bottom", "I");
   if (ClearException(env)) fields.argument_size_ = found(env->GetFieldID(chunk, "argsize", "I"));
-  jmethodID any_method = found(env->GetMethodID(chunk, "<init>", "()V"));
   if (!whole) return std::nullopt;
 
-  // The frames follow the fields. In the JVMs whose layout is known, a method id points to the
-  // pointer to its method.
-  const ProbedMemory memory;
-  const MethodReader methods(memory, layout);
-  fields.header_bytes_ = methods.InstanceBytesOfClass(
-      methods.Open(ReadWord(memory, reinterpret_cast<uintptr_t>(any_method))));
+  // The frames follow the fields. The lowest bits of their size are flags.
+  fields.header_bytes_ =
+      ProbedMemory().Read<uint32_t>(KlassOf(structs, chunk) + layout.method.instance_size) & ~7U;
   return fields.header_bytes_ == 0 ? std::nullopt : std::optional(fields);
 }
 

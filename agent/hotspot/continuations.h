@@ -18,7 +18,8 @@ class Continuations {
  public:
   // Nothing if this JDK's classes are not as expected. It initializes them, so call it only once a
   // virtual thread has run.
-  static std::optional<Continuations> Find(JNIEnv* env, const VmLayout& layout);
+  static std::optional<Continuations> Find(JNIEnv* env, const VmStructs& structs,
+                                           const VmLayout& layout);
 
   [[nodiscard]] bool IsMounted(JNIEnv* env, jobject thread) const;
 

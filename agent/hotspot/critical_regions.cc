@@ -31,7 +31,8 @@ uintptr_t FindCriticalCountOffset(const JvmFacts& jvm, JNIEnv* env) {
   }
   keep_those_with(0);
   ClearException(env);
-  return offsets.size() == 1 ? offsets[0] : 0;
+  // JDK 27 counts the regions twice.
+  return offsets.size() == 1 || offsets.size() == 2 ? offsets[0] : 0;
 }
 
 }  // namespace spanprof::agent

@@ -1,4 +1,5 @@
 #include "agent/hotspot/safepoint_variables.h"
+#include "agent/arch/cpu.h"
 
 #include <algorithm>
 #include <array>
@@ -80,7 +81,10 @@ void SafepointVariables::NoteVariable(std::string_view name, uintptr_t address, 
 }
 
 SafepointVariables::Times SafepointVariables::ReadTimes(const ForeignMemory& memory) const {
-  const auto read = [&](uintptr_t address) { return ReadIfFound<uint64_t>(memory, address); };
+  const auto read = [&](uintptr_t address) {
+    arch::OrderLoads();
+    return ReadIfFound<uint64_t>(memory, address);
+  };
   Times times;
   if (start_ != 0 && end_ != 0) {
     times = {.start = read(start_), .all_stopped = read(all_stopped_), .end = read(end_)};

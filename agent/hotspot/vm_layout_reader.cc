@@ -86,22 +86,40 @@ class LayoutReader {
     nmethod.entry_bci = Field(kBlob, "_entry_bci");
     nmethod.original_pc = Field(kBlob, "_orig_pc_offset");
     nmethod.osr_entry = Field(kBlob, "_osr_entry_point");
-    nmethod.verified_entry = PointerOrOffset("_verified_entry_point", {"_verified_entry_offset"});
-    nmethod.deopt_handler =
-        PointerOrOffset("_deopt_handler_begin", {"_deoptimize_offset", "_deopt_handler_offset"});
-    nmethod.method_handle_deopt_handler = PointerOrOffset(
-        "_deopt_mh_handler_begin", {"_deoptimize_mh_offset", "_deopt_mh_handler_offset"});
-    if (Has(kBlob, "_immutable_data")) {
-      const uint32_t data = Field(kBlob, "_immutable_data");
-      nmethod.pc_descs = {data, Field(kBlob, "_scopes_pcs_offset")};
-      nmethod.scopes = nmethod.pc_descs_end = {data, Field(kBlob, "_scopes_data_offset")};
-      nmethod.metadata = {Field(kBlob, "_mutable_data"), Field(kBlob, "_relocation_size")};
-    } else {
-      nmethod.pc_descs = {.offset_field = Field(kBlob, "_scopes_pcs_offset")};
-      nmethod.pc_descs_end = {.offset_field = Field(kBlob, "_dependencies_offset")};
+    nmethod.verified_entry = Has(kBlob, "_verified_entry_point")
+                                 ? Pointer("_verified_entry_point")
+                                 : Plus(layout_.blob.code, "_verified_entry_offset");
+    ReadDeoptHandlers();
+    ReadDebugInformation();
+  }
+
+  void ReadDeoptHandlers() {
+    VmLayout::CompiledMethod& nmethod = layout_.nmethod;
+    nmethod.deopt_handler = PointerOrOffset(
+        "_deopt_handler_begin",
+        {"_deoptimize_offset", "_deopt_handler_offset", "_deopt_handler_entry_offset"});
+    const Types names = {"_deopt_mh_handler_begin", "_deoptimize_mh_offset",
+                         "_deopt_mh_handler_offset"};
+    const bool has_second = std::ranges::any_of(names, [&](auto one) { return Has(kBlob, one); });
+    nmethod.method_handle_deopt_handler =
+        has_second ? PointerOrOffset(*names.begin(), names) : nmethod.deopt_handler;
+  }
+
+  // Step by step, it has moved out of the blob.
+  void ReadDebugInformation() {
+    VmLayout::CompiledMethod& nmethod = layout_.nmethod;
+    if (!Has(kBlob, "_immutable_data")) {
+      nmethod.pc_descs = Plus({}, "_scopes_pcs_offset");
+      nmethod.pc_descs_end = Plus({}, "_dependencies_offset");
       nmethod.scopes = PointerOrOffset("_scopes_data_begin", {"_scopes_data_offset"});
-      nmethod.metadata = {.offset_field = Field(kBlob, "_metadata_offset")};
+      nmethod.metadata = Plus({}, "_metadata_offset");
+      return;
     }
+    nmethod.pc_descs = Plus(Pointer("_immutable_data"), "_scopes_pcs_offset");
+    nmethod.scopes = nmethod.pc_descs_end = Plus(Pointer("_immutable_data"), "_scopes_data_offset");
+    nmethod.metadata = Has(kBlob, "_mutable_data")
+                           ? Plus(Pointer("_mutable_data"), "_relocation_size")
+                           : Plus(Plus({}, "_data_offset"), "_metadata_offset");
   }
 
   void ReadCodeHeaps() {
@@ -156,9 +174,8 @@ class LayoutReader {
       if (next == codelet || count == layout_.interpreter_prologues.size())
         return Miss("its interpreter");
       if (name != nullptr && std::string_view(name).starts_with("method entry point")) {
-        uintptr_t pc = codelet;
-        while (pc + arch::kWord < next && !instructions.StartsInterpretedFrame(pc)) ++pc;
-        layout_.interpreter_prologues[count++] = {codelet, pc + arch::kEnterSize};
+        layout_.interpreter_prologues[count++] = {
+            codelet, instructions.EndOfInterpreterPrologue(codelet, next)};
       }
       codelet = next;
     }
@@ -168,9 +185,18 @@ class LayoutReader {
   BlobAddress PointerOrOffset(std::string_view pointer,
                               std::initializer_list<std::string_view> offsets) {
     for (const std::string_view offset : offsets) {
-      if (!Has(kBlob, pointer) && Has(kBlob, offset)) return {.offset_field = Field(kBlob, offset)};
+      if (!Has(kBlob, pointer) && Has(kBlob, offset)) return Plus({}, offset);
     }
-    return {.pointer_field = Field(kBlob, pointer)};
+    return Pointer(pointer);
+  }
+  BlobAddress Pointer(std::string_view field) { return {.pointer_field = Field(kBlob, field)}; }
+  BlobAddress Plus(BlobAddress base, std::string_view offset) {
+    const std::string_view type = structs_.TypeOf(kBlob, offset);
+    uint32_t& place =
+        type == "u2" || type == "uint16_t" ? base.short_offset_field : base.offset_field;
+    if (place != BlobAddress::kAbsent) Miss(absl::StrCat(offset, " in a known way"));
+    place = Field(kBlob, offset);
+    return base;
   }
 
   [[nodiscard]] bool Has(Types types, std::string_view field) const {

@@ -46,6 +46,12 @@ std::optional<uintptr_t> VmStructs::StaticAddress(Types types, std::string_view 
   return FindField(types, field, "gHotSpotVMStructEntryAddressOffset");
 }
 
+std::string_view VmStructs::TypeOf(Types types, std::string_view field) const {
+  const uintptr_t name =
+      FindField(types, field, "gHotSpotVMStructEntryTypeStringOffset").value_or(0);
+  return name == 0 ? "" : reinterpret_cast<const char*>(name);
+}
+
 std::optional<uintptr_t> VmStructs::SizeOf(Types types) const {
   const uintptr_t stride = Word("gHotSpotVMTypeEntryArrayStride");
   const uintptr_t type_name = Word("gHotSpotVMTypeEntryTypeNameOffset");

@@ -24,6 +24,8 @@ class VmStructs {
   using Types = std::initializer_list<std::string_view>;
   [[nodiscard]] std::optional<uintptr_t> Offset(Types types, std::string_view field) const;
   [[nodiscard]] std::optional<uintptr_t> StaticAddress(Types types, std::string_view field) const;
+  // As the JVM spells it, such as "u2". Empty if there is no such field.
+  [[nodiscard]] std::string_view TypeOf(Types types, std::string_view field) const;
   [[nodiscard]] std::optional<uintptr_t> SizeOf(Types types) const;
 
  private:

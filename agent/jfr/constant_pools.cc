@@ -19,11 +19,12 @@ constexpr size_t kEntryOverhead = 96;
 constexpr auto kFrameTypes = std::to_array<std::string_view>(
     {"Interpreted", "JIT compiled", "Inlined", "Native", "C++", "", "C1 compiled"});
 
-uint64_t FrameTypeOf(FrameKind kind) {
-  switch (kind) {
+uint64_t FrameTypeOf(const Frame& frame) {
+  switch (frame.kind) {
     case FrameKind::kInterpreted:
       return 0;
     case FrameKind::kMethodId:
+      return frame.bci == kNativeBci ? 3 : 1;
     case FrameKind::kC2:
       return 1;
     case FrameKind::kInlined:
@@ -186,7 +187,7 @@ uint64_t ConstantPools::StackId(std::span<const Frame> frames, bool truncated) {
     for (const Frame& frame : frames) {
       const Method& method = MethodOf(frame);
       out.Long(method.id).Int(LineAt(method.lines, frame.bci)).Int(std::max(frame.bci, 0));
-      out.Long(FrameTypeOf(frame.kind));
+      out.Long(FrameTypeOf(frame));
     }
   }
   return entry->second;

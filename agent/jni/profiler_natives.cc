@@ -1,7 +1,5 @@
 #include "agent/jni/profiler_natives.h"
 
-#include <sys/mman.h>
-
 #include <array>
 #include <atomic>
 #include <string>
@@ -13,6 +11,7 @@
 #include "agent/jni/binding.h"
 #include "agent/options/options.h"
 #include "common/file.h"
+#include "common/newer_linux.h"
 #include "common/status_macros.h"
 #include "common/unicode.h"
 
@@ -52,7 +51,7 @@ void Throw(JNIEnv* env, const absl::Status& status) {
 // The command's messages, without the agent's name before each.
 absl::StatusOr<std::string> Run(JNIEnv* env, std::string_view command) {
   RETURN_IF_ERROR(ParseOptions(command).status);
-  const FileDescriptor reply(memfd_create("spanprof-reply", MFD_CLOEXEC));
+  const FileDescriptor reply(CreateMemoryFile("spanprof-reply"));
   if (!reply.valid()) return ErrnoError("create", "a file for the reply");
   const std::string path = absl::StrCat("/proc/self/fd/", reply.get());
   const bool succeeded = target.load()->Execute(absl::StrCat(command, ",reply=", path), env);

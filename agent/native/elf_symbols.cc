@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cstring>
 #include <tuple>
 #include <utility>
@@ -66,7 +67,10 @@ void ForEachSymbol(const ElfBytes& elf, const SymbolSections& sections, const Vi
 std::string ElfBytes::Read(uint64_t offset, size_t size) const {
   if (fd_ < 0) return std::string(memory_.substr(std::min(offset, memory_.size()), size));
   std::string bytes(size, '\0');
-  const ssize_t got = TEMP_FAILURE_RETRY(pread(fd_, bytes.data(), size, offset));
+  ssize_t got = 0;
+  do {
+    got = pread(fd_, bytes.data(), size, offset);
+  } while (got < 0 && errno == EINTR);
   bytes.resize(std::max<ssize_t>(got, 0));
   return bytes;
 }

@@ -8,6 +8,7 @@
 
 #include "absl/hash/hash.h"
 #include "agent/os/clock.h"
+#include "common/newer_linux.h"
 
 namespace spanprof::agent {
 namespace {
@@ -36,7 +37,7 @@ struct flock LockOf(int16_t type, int64_t begin, int64_t end) {
 
 bool IsLocked(const FileDescriptor& folder, int64_t begin, int64_t end) {
   struct flock lock = LockOf(F_WRLCK, begin, end);
-  return fcntl(folder.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  return fcntl(folder.get(), kGetOpenFileLock, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 }  // namespace
@@ -54,7 +55,7 @@ std::optional<NameClaim> NameClaim::Take(const std::string& path) {
   // Looking first keeps a latecomer from ever appearing as a rival to the name's owner.
   if (has_rival()) return std::nullopt;
   const struct flock lock = LockOf(F_RDLCK, own, own + 1);
-  fcntl(folder.get(), F_OFD_SETLK, &lock);
+  fcntl(folder.get(), kSetOpenFileLock, &lock);
   if (has_rival()) return std::nullopt;
   return NameClaim(std::move(folder));
 }

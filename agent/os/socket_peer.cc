@@ -27,6 +27,13 @@ constexpr auto kSocketCalls =
     std::to_array<int64_t>({SYS_read, SYS_readv, SYS_recvfrom, SYS_recvmsg, SYS_write, SYS_writev,
                             SYS_sendto, SYS_sendmsg, SYS_sendfile, SYS_connect});
 
+bool IsPoll(int64_t call) {
+#ifdef SYS_poll  // AArch64 has only the newer call.
+  if (call == SYS_poll) return true;
+#endif
+  return call == SYS_ppoll;
+}
+
 template <typename Address>
 Address AddressAs(const sockaddr_storage& storage) {
   Address address;
@@ -62,7 +69,7 @@ std::optional<AwaitedDescriptors> ParseSystemCall(std::string_view text) {
       !absl::SimpleHexAtoi(fields[1], &first) || !absl::SimpleHexAtoi(fields[2], &second)) {
     return std::nullopt;
   }
-  if (call == SYS_poll || call == SYS_ppoll)
+  if (IsPoll(call))
     return AwaitedDescriptors{.polled = first, .polled_count = static_cast<uint32_t>(second)};
   if (std::ranges::count(kSocketCalls, call) == 0 || first > INT_MAX) return std::nullopt;
   return AwaitedDescriptors{.descriptor = static_cast<int>(first)};

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <optional>
 
-#include "agent/arch/caller_context.h"
+#include "agent/arch/context.h"
 #include "agent/os/import_hook.h"
 
 namespace spanprof::agent {
@@ -37,7 +37,7 @@ int CondSignalHook(pthread_cond_t* condition) {
   if (!ending) return signal(condition);
   const int result = signal(condition);
   ending->may_walk = !signals_under_mutex;
-  ucontext_t context = arch::CallerContext(__builtin_frame_address(0));
+  ucontext_t context = arch::CallerContext();
   wakeups->AfterSignal(*ending, context);
   return result;
 }

@@ -153,7 +153,7 @@ void JvmAccess::SearchVirtualThreads(absl::FunctionRef<void(int64_t, jthread)> v
 
 const Continuations* JvmAccess::continuations() {
   if (may_read_frozen() && !continuations_) {
-    continuations_ = Continuations::Find(env_, walker_->layout());
+    continuations_ = Continuations::Find(env_, jvm_.structs, walker_->layout());
     lacks_continuations_ = !continuations_;
   }
   return continuations_ ? &*continuations_ : nullptr;

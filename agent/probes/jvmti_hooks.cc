@@ -71,7 +71,7 @@ bool JvmtiHooks::Set(Hook hook, bool on, JNIEnv* env) {
     case Hook::kPark:
       if (HookConditions(jvm_, on ? &listener.load()->wakeups() : nullptr) || !on)
         set_pair(JVMTI_EVENT_MONITOR_WAIT, JVMTI_EVENT_MONITOR_WAITED);
-      return HookPark(jvmti_, env, on ? ParkHooks{TimedPark, TracedUnpark} : ParkHooks{});
+      return HookPark(jvm_, env, on ? ParkHooks{TimedPark, TracedUnpark} : ParkHooks{});
   }
   return false;
 }

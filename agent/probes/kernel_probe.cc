@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "agent/hotspot/jvmti_util.h"
 #include "agent/hotspot/vm_flags.h"
 #include "agent/os/cpu_accounts.h"
 #include "agent/os/kernel.h"
@@ -24,6 +25,7 @@ bool WaitsForClassesInJvm(int jdk) { return jdk >= 19 && jdk <= 22; }
 KernelProbe::KernelProbe(JvmAccess& access, const JvmFacts& jvm, Kernel& kernel,
                          const SampleTarget& target, uint32_t max_depth)
     : access_(access),
+      jvm_(jvm),
       monitors_(jvm.monitors),
       kernel_(kernel),
       target_(target),
@@ -54,7 +56,7 @@ std::optional<ObservedWait> KernelProbe::Observe(const SampledThread& sampled,
   // Its page may just have come.
   if (may_fault && !fault) task = scheduler_.StateOf(tid);
 
-  Walk walk = WalkFrom(sampled, fault);
+  Walk walk = WalkFrom(sampled, wait, fault);
   ThreadState state = ThreadState::kSleeping;
   if (task.wanted_cpu) {
     state = ThreadState::kWaitingForCpu;
@@ -69,6 +71,8 @@ std::optional<ObservedWait> KernelProbe::Observe(const SampledThread& sampled,
     state = ThreadState::kBlocked;
   } else if (walk.depth != 0 && (IsStoppedByJvm(wait, room_[0]) || IsStalledByZgc(wait, tid))) {
     state = ThreadState::kStopped;
+  } else if (IsWithheld(walk)) {
+    return std::nullopt;
   }
 
   if (task.wanted_cpu == sched_getcpu()) {
@@ -97,10 +101,11 @@ std::optional<ObservedWait> KernelProbe::ObserveBlocked(const SampledThread& sam
     if (task.wanted_cpu) return std::nullopt;
     if (!wait.in_jvm && (task.uninterruptible || !wait.in_native)) fault = FindFault(tid);
   }
-  const Walk walk = WalkFrom(sampled, fault);
+  const Walk walk = WalkFrom(sampled, wait, fault);
   const bool is_stopped =
       !fault && wait.entering == 0 && walk.depth != 0 && IsStoppedByJvm(wait, room_[0]);
-  if (is_stopped || kernel_.CpuTimeOf(tid) != cpu_time ||
+  if (is_stopped || (IsWithheld(walk) && wait.entering == 0) ||
+      kernel_.CpuTimeOf(tid) != cpu_time ||
       access_.On(*sampled.record).running.key != sampled.running.key) {
     return std::nullopt;
   }
@@ -120,7 +125,34 @@ bool KernelProbe::TrustsJvm() {
   return *trusts_jvm_;
 }
 
-Walk KernelProbe::WalkFrom(const SampledThread& sampled, const std::optional<FaultSite>& fault) {
+// Only the stack tells a sleep from a read or a lock, so without one the time is left unexplained.
+bool KernelProbe::IsWithheld(const Walk& walk) const {
+  return walk.failed && !target_.walker.can_walk_blocked();
+}
+
+// From JDK 17 this stops no other thread, and the JVM reads a blocked thread's stack without waking
+// it. For a virtual thread that holds from 25.
+std::optional<Walk> KernelProbe::AskJvm(const SampledThread& sampled, const JvmWait& wait) {
+  if (jvm_.jdk_version < (IsVirtualThread(sampled.running.key) ? 25 : 17) ||
+      sampled.running.java_thread == 0 || !(wait.in_jvm || wait.in_native) ||
+      access_.Jni() == nullptr) {
+    return std::nullopt;
+  }
+  const LocalFrame frame(access_.env());
+  jthread thread = access_.ObjectOf(sampled.running);
+  jint count = 0;
+  if (thread != nullptr) {
+    jvm_.jvmti->GetStackTrace(thread, 0, static_cast<jint>(room_.size()),
+                              reinterpret_cast<jvmtiFrameInfo*>(room_.data()), &count);
+  }
+  return count == 0 ? std::nullopt : std::optional(AdoptJvmFrames<jvmtiFrameInfo>(room_, count));
+}
+
+Walk KernelProbe::WalkFrom(const SampledThread& sampled, const JvmWait& wait,
+                           const std::optional<FaultSite>& fault) {
+  if (!target_.walker.can_walk_blocked()) {
+    if (const std::optional<Walk> walk = AskJvm(sampled, wait)) return *walk;
+  }
   WaitWatch& watch = sampled.record->watch;
   const WalkedThread thread{watch.Pin() ? sampled.running.java_thread : 0,
                             IsVirtualThread(sampled.running.key)};
@@ -133,8 +165,10 @@ Walk KernelProbe::WalkFrom(const SampledThread& sampled, const std::optional<Fau
 }
 
 bool KernelProbe::IsStoppedByJvm(const JvmWait& wait, const Frame& innermost) {
-  if (!wait.in_jvm || wait.waiting_on != 0 || innermost.kind < FrameKind::kInterpreted)
-    return false;
+  if (!wait.in_jvm || wait.waiting_on != 0) return false;
+  if (!target_.walker.can_walk_blocked())
+    return !wait.by_choice && access_.IsAtSafepoint().value_or(false);
+  if (innermost.kind < FrameKind::kInterpreted) return false;
   const bool may_be_safepoint = access_.IsAtSafepoint().value_or(true);
   // A few native methods wait in the JVM without saying so.
   if (!wait.by_choice) return innermost.kind != FrameKind::kJavaNative || may_be_safepoint;

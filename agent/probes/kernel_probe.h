@@ -43,11 +43,15 @@ class KernelProbe {
   };
 
   bool TrustsJvm();
-  Walk WalkFrom(const SampledThread& sampled, const std::optional<FaultSite>& fault);
+  [[nodiscard]] bool IsWithheld(const Walk& walk) const;
+  std::optional<Walk> AskJvm(const SampledThread& sampled, const JvmWait& wait);
+  Walk WalkFrom(const SampledThread& sampled, const JvmWait& wait,
+                const std::optional<FaultSite>& fault);
   bool IsStoppedByJvm(const JvmWait& wait, const Frame& innermost);
   [[nodiscard]] bool IsStalledByZgc(const JvmWait& wait, pid_t tid) const;
 
   JvmAccess& access_;
+  const JvmFacts& jvm_;
   const Monitors& monitors_;
   Kernel& kernel_;
   const SampleTarget& target_;

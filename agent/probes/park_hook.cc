@@ -5,9 +5,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "agent/base/exceptions.h"
 #include "agent/hotspot/jvmti_util.h"
-#include "agent/os/memory_probe.h"
+#include "agent/hotspot/klasses.h"
 
 namespace spanprof::agent {
 namespace {
@@ -83,13 +85,18 @@ void WatchBindings(JNIEnv* env, jvmtiEventMode mode) {
     kJvmti->SetEventNotificationMode(mode, JVMTI_EVENT_NATIVE_METHOD_BIND, nullptr);
 }
 
-// The JVM's record of the method, which ends in the address that it is bound to.
-using MethodWords = std::array<void*, 20>;
+// The JVM's records of methods. That of a native one ends in the address that it is bound to.
+using MethodWords = std::vector<void*>;
 
-MethodWords ReadMethodOf(const HookChain& chain) {
-  const MemoryProbe memory;
-  const auto method = memory.Read<uintptr_t>(reinterpret_cast<uintptr_t>(chain.method.load()));
-  return memory.Read<MethodWords>(method.value_or(0)).value_or(MethodWords{});
+MethodWords ReadMethods(std::span<const uintptr_t> methods) {
+  constexpr uintptr_t kBytesOfEach = 20 * sizeof(void*);
+  const ProbedMemory memory;
+  MethodWords words;
+  for (const uintptr_t method : methods) {
+    for (uintptr_t offset = 0; offset < kBytesOfEach; offset += sizeof(void*))
+      words.push_back(reinterpret_cast<void*>(memory.Read<uintptr_t>(method + offset)));
+  }
+  return words;
 }
 
 // No interface tells what a method was bound to, but it stood where `entry` stands now.
@@ -111,6 +118,7 @@ struct {
   jmethodID register_natives;
   bool nested;
   size_t done;
+  std::span<const uintptr_t> methods;  // of Unsafe
 } rebinding;
 
 bool Rebind(JNIEnv* env, jclass unsafe, JNINativeMethod method, HookChain& chain) {
@@ -125,9 +133,9 @@ bool Rebind(JNIEnv* env, jclass unsafe, JNINativeMethod method, HookChain& chain
   }
   chain.next = chain.jvm.load();
   WatchBindings(env, JVMTI_ENABLE);
-  const MethodWords before = ReadMethodOf(chain);
+  const MethodWords before = ReadMethods(rebinding.methods);
   if (!bind(chain.entry)) return false;
-  if (const auto displaced = FindDisplaced(chain.entry, before, ReadMethodOf(chain)))
+  if (const auto displaced = FindDisplaced(chain.entry, before, ReadMethods(rebinding.methods)))
     chain.next = *displaced;
   return true;
 }
@@ -144,8 +152,8 @@ jint RegisterParkOnly(JNIEnv* env, jclass type, const JNINativeMethod* methods, 
   }
   for (const JNINativeMethod& method : std::span(methods, count)) {
     for (HookChain* chain : kHookChains) {
-      if (std::string_view(method.name) == chain->name && Rebind(env, type, method, *chain))
-        ++rebinding.done;
+      if (std::string_view(method.name) != chain->name) continue;
+      SwallowExceptions([&] { rebinding.done += Rebind(env, type, method, *chain) ? 1 : 0; });
     }
   }
   return JNI_OK;
@@ -162,7 +170,8 @@ void CallOriginalUnpark(JNIEnv* env, jobject unsafe, jobject thread) {
 }
 
 // The original's address is not exported, but shows when Unsafe registers its natives again.
-bool HookPark(jvmtiEnv* jvmti, JNIEnv* env, const ParkHooks& hooks) {
+bool HookPark(const JvmFacts& jvm, JNIEnv* env, const ParkHooks& hooks) {
+  jvmtiEnv* jvmti = jvm.jvmti;
   const auto publish = [&] {
     park_chain.ours = reinterpret_cast<void*>(hooks.park);
     unpark_chain.ours = reinterpret_cast<void*>(hooks.unpark);
@@ -175,10 +184,12 @@ bool HookPark(jvmtiEnv* jvmti, JNIEnv* env, const ParkHooks& hooks) {
     chain->method = env->GetMethodID(unsafe, chain->name, chain->signature);
     if (ClearException(env)) return false;
   }
+  const std::vector<uintptr_t> methods = MethodsOf(jvm.structs, unsafe);
   rebinding = {.hook = hooks.park != nullptr,
                .register_natives = env->GetStaticMethodID(unsafe, "registerNatives", "()V"),
                .nested = false,
-               .done = 0};
+               .done = 0,
+               .methods = methods};
   JvmtiBuffer<jniNativeInterface> table(jvmti);
   if (ClearException(env) || jvmti->GetJNIFunctionTable(table.out()) != JVMTI_ERROR_NONE)
     return false;

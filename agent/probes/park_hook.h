@@ -2,6 +2,8 @@
 
 #include <jvmti.h>
 
+#include "agent/hotspot/jvm_facts.h"
+
 namespace spanprof::agent {
 
 // What each would do without our hook: another agent's hook, or else the JVM's own code.
@@ -16,6 +18,6 @@ struct ParkHooks {
 // Puts `hooks` in front of Unsafe.park and Unsafe.unpark, which no compiler of HotSpot inlines; or
 // with nulls takes them away. False if it cannot. Other agents may bind and unbind those methods
 // before, meanwhile and after. For one thread at a time.
-bool HookPark(jvmtiEnv* jvmti, JNIEnv* env, const ParkHooks& hooks);
+bool HookPark(const JvmFacts& jvm, JNIEnv* env, const ParkHooks& hooks);
 
 }  // namespace spanprof::agent

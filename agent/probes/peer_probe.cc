@@ -75,7 +75,10 @@ const PeerProbe::Fields* PeerProbe::FindFields(JNIEnv* env) {
     jclass poller = access_.Initialized("sun.nio.ch.Poller");
     if (poller == nullptr) return nullptr;
     jfieldID owner = StaticFieldOf(env, poller, "POLLERS", "Lsun/nio/ch/Poller$Pollers;");
-    jclass owners = owner == nullptr ? nullptr : access_.Initialized("sun.nio.ch.Poller$Pollers");
+    if (owner == nullptr)
+      owner = StaticFieldOf(env, poller, "POLLER_GROUP", "Lsun/nio/ch/Poller$PollerGroup;");
+    jobject group = owner == nullptr ? nullptr : env->GetStaticObjectField(poller, owner);
+    jclass owners = group == nullptr ? nullptr : env->GetObjectClass(group);
     const auto array = [&](const char* name, const char* static_name) {
       return owner != nullptr ? FieldOf(env, owners, name, kPollers)
                               : StaticFieldOf(env, poller, static_name, kPollers);

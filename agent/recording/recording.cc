@@ -14,6 +14,7 @@
 #include "agent/writer/continuous_writer.h"
 #include "agent/writer/incident_writer.h"
 #include "common/status_macros.h"
+#include "events/recording.h"
 
 namespace spanprof::agent {
 namespace {
@@ -143,6 +144,12 @@ absl::StatusOr<Snapshot> Recording::Record(JNIEnv* env) {
                                             ? make(std::type_identity<IncidentWriter>())
                                             : make(std::type_identity<ContinuousWriter>());
   Writer& writer = *owned;
+  if (stacks.own_walker() == nullptr) {
+    writer.standing_events().Add([] {
+      return events::ActiveSetting{
+          .event_id = events::ActiveRecording::kType.id, .name = "walker", .value = "asgct"};
+    });
+  }
   RETURN_IF_ERROR(writer.OpenFirstFile());
 
   const absl::Cleanup release = [&] { channels.threads.directory().SetRecording(false); };

@@ -76,7 +76,7 @@ void StackCapture::Maintain() {
 }
 
 void StackCapture::FindContinuations(VmWalker& walker) {
-  const auto continuations = Continuations::Find(env_, walker.layout());
+  const auto continuations = Continuations::Find(env_, jvm_.structs, walker.layout());
   if (const auto layout = continuations ? continuations->RawLayout(jvm_.structs) : std::nullopt)
     walker.SetContinuationLayout(*layout);
 }

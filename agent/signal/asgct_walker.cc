@@ -36,7 +36,7 @@ Walk AsgctWalker::WalkStack(WalkedThread thread, ucontext_t& context,
     const int marker = std::min(-trace.result, static_cast<int>(Marker::kUnknownFailure));
     return Mark(static_cast<Marker>(marker), frames);
   }
-  Walk walk = AdoptJvmFrames<AsgctFrame>(frames, trace.result);
+  Walk walk = AdoptJvmFrames<AsgctFrame>(frames, trace.result, kNativeBci);
   // It stops at frozen frames without saying so.
   if (thread.is_virtual && walk.end == StackEnd::kWhole) walk.end = StackEnd::kFrozenFrames;
   return walk;

@@ -21,6 +21,9 @@ enum class FrameKind : uint32_t {
   kJavaNative,
 };
 
+// Marks a native method in a frame of kMethodId, as AsyncGetCallTrace does.
+inline constexpr int32_t kNativeBci = -3;
+
 // Has no padding, so that a stack can be hashed as bytes.
 struct Frame {
   bool operator==(const Frame&) const = default;

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "agent/arch/java_frames.h"
+#include "agent/arch/context.h"
 
 namespace spanprof::agent {
 namespace {
@@ -48,7 +48,7 @@ void SetPreviousFaultAction(int signal, const struct sigaction& action) {
 
 void HandleFault(int signal, siginfo_t* info, void* context) {
   auto& interrupted = *static_cast<ucontext_t*>(context);
-  const uintptr_t pc = arch::Registers::Of(interrupted).pc;
+  const uintptr_t pc = arch::RegistersOf(interrupted).pc;
   // A positive code says that the CPU raised it, not kill().
   if (pc >= first_guarded_load && pc <= last_guarded_load && info->si_code > 0) {
     for (const arch::LoadFixup& fixup : arch::LoadFixups()) {

@@ -19,13 +19,15 @@ struct Walk {
 };
 
 // Converts in place the `count` frames that the JVM has written, each with a method and a location.
+// JVMTI gives a native method the location -1.
 template <typename JvmFrame>
-Walk AdoptJvmFrames(std::span<Frame> frames, uint32_t count) {
+Walk AdoptJvmFrames(std::span<Frame> frames, uint32_t count, int32_t native_location = -1) {
   const auto depth = std::min<uint32_t>(count, std::max<size_t>(frames.size() - 1, 1));
   for (Frame& frame : frames.first(depth)) {
     const auto found = std::bit_cast<JvmFrame>(frame);
+    const auto location = static_cast<int32_t>(found.location);
     frame = {.id = reinterpret_cast<uintptr_t>(found.method),
-             .bci = static_cast<int32_t>(found.location),
+             .bci = location == native_location ? kNativeBci : location,
              .kind = FrameKind::kMethodId};
   }
   return {.depth = depth, .end = count > depth ? StackEnd::kDepthLimit : StackEnd::kWhole};

@@ -1,8 +1,10 @@
 // Runs in a signal handler: no allocation, lock, dynamic TLS or JNI call.
 #include "agent/signal/vm_walker.h"
 
+#include <algorithm>
 #include <csignal>
 
+#include "agent/arch/context.h"
 #include "agent/signal/guarded_memory.h"
 #include "agent/signal/hotspot/frozen_walk.h"
 #include "agent/signal/hotspot/vm_walk.h"
@@ -39,7 +41,7 @@ Walk VmWalker::AddFrozenCallers(WalkedThread thread, const Walk& cut,
 }
 
 Walk VmWalker::WalkStack(WalkedThread thread, ucontext_t& context, std::span<Frame> frames) const {
-  const arch::Registers registers = arch::Registers::Of(context);
+  const arch::Registers registers = arch::RegistersOf(context);
   // A fault whose signal is blocked ends the process.
   const bool guarded = faults_guarded_ && sigismember(&context.uc_sigmask, SIGSEGV) == 0 &&
                        sigismember(&context.uc_sigmask, SIGBUS) == 0;
@@ -78,8 +80,17 @@ Walk VmWalker::WalkFrozen(std::span<const AddressRange> chunks, std::span<Frame>
   return faults_guarded_ ? walk(GuardedMemory()) : walk(ProbedMemory());
 }
 
-// In the JVMs that this walker knows, a method id points to the pointer to its method.
+bool VmWalker::Runs(const Frame& frame, std::string_view type, std::string_view method) const {
+  MethodRecord* record = frame.kind < FrameKind::kInterpreted ? nullptr : methods_.Get(frame.id);
+  if (record == nullptr || record->class_size != type.size() || record->name_size != method.size())
+    return false;
+  const char* text = record->text();
+  return std::ranges::all_of(type, [&](char letter) { return letter == *text++; }) &&
+         std::ranges::all_of(method, [&](char letter) { return letter == *text++; });
+}
+
 void VmWalker::KeepNames(std::span<Frame> frames) const {
+  if (!layout_.method_ids_are_pointers) return;
   const GuardedMemory memory;
   const MethodReader methods(memory, layout_);
   MethodTable::Lease names(methods_);
@@ -87,6 +98,7 @@ void VmWalker::KeepNames(std::span<Frame> frames) const {
     const VmMethod method = frame.id == 0 ? VmMethod{} : methods.Open(ReadWord(memory, frame.id));
     if (const uint64_t id = method.valid() ? methods.Intern(method, names) : 0) {
       frame.id = id;
+      frame.bci = std::max(frame.bci, -1);
       frame.kind = methods.IsNative(method) ? FrameKind::kJavaNative : FrameKind::kC2;
     }
   }

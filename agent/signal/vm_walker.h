@@ -39,6 +39,8 @@ class VmWalker final : public StackWalker {
   // As WalkBlocked(), for an unmounted virtual thread; see FrozenWalk.
   [[nodiscard]] Walk WalkFrozen(std::span<const AddressRange> chunks,
                                 std::span<Frame> frames) const;
+  // For a frame that it has just given.
+  [[nodiscard]] bool Runs(const Frame& frame, std::string_view type, std::string_view method) const;
   [[nodiscard]] const VmLayout& layout() const { return layout_; }
 
  private:

@@ -34,11 +34,7 @@ HotspotStops::HotspotStops(const JvmFacts& jvm, JNIEnv* env, const VmWalker* wal
       target_(target),
       max_depth_(max_depth),
       jni_functions_(reinterpret_cast<uintptr_t>(env->functions)),
-      thread_state_(jvm.structs.Offset({"JavaThread"}, "_thread_state").value_or(0)) {
-  const LocalFrame frame(env);
-  if (jclass runtime = OrNull(env, env->FindClass("java/lang/Runtime")))
-    runtime_gc_ = OrNull(env, env->GetMethodID(runtime, "gc", "()V"));
-}
+      thread_state_(jvm.structs.Offset({"JavaThread"}, "_thread_state").value_or(0)) {}
 
 void HotspotStops::Maintain(JNIEnv* env) {
   if (has_sought_critical_count_ || CollectorWantsCriticalsEnded()) return;
@@ -97,14 +93,10 @@ bool HotspotStops::HasYetToStop(const ThreadRecord& thread) const {
 
 bool HotspotStops::IsInSystemGc(const ThreadRecord& thread) const {
   constexpr int32_t kBlockedInVm = 10;
-  if (walker_ == nullptr || runtime_gc_ == nullptr ||
-      ReadInt(thread, thread_state_) != kBlockedInVm)
-    return false;
+  if (walker_ == nullptr || ReadInt(thread, thread_state_) != kBlockedInVm) return false;
   std::array<Frame, 2> innermost{};
   walker_->WalkBlocked({thread.java_thread, false}, innermost);
-  Frame gc{.id = reinterpret_cast<uintptr_t>(runtime_gc_), .bci = 0, .kind = FrameKind::kMethodId};
-  walker_->KeepNames({&gc, 1});
-  return innermost[0].kind >= FrameKind::kInterpreted && innermost[0].id == gc.id;
+  return walker_->Runs(innermost[0], "java/lang/Runtime", "gc");
 }
 
 KeptStack HotspotStops::StackOf(const ThreadRecord& thread) const {

@@ -63,7 +63,6 @@ class HotspotStops final : public StopInspector {
   const uint32_t max_depth_;
   const uintptr_t jni_functions_;
   const uintptr_t thread_state_;
-  jmethodID runtime_gc_ = nullptr;
   bool has_sought_critical_count_ = false;
   std::atomic<uintptr_t> critical_count_{0};
 };

@@ -211,7 +211,7 @@ absl::Status Run(const ControlOptions& options) {
   }
   ASSIGN_OR_RETURN(const std::string file, FileOption(output, folder));
   ASSIGN_OR_RETURN(const std::string extra, StartOptions(options, folder));
-  ASSIGN_OR_RETURN(const std::string library, FindAgentLibrary());
+  ASSIGN_OR_RETURN(const std::string library, FindAgentLibrary(Libc::kGlibc));
   ASSIGN_OR_RETURN(const std::vector<std::string> agent,
                    AgentArguments(command, library, absl::StrCat("start", extra, file)));
   if (is_java) {

@@ -82,7 +82,7 @@ absl::StatusOr<AgentAnswer> CallAgent(const JvmProcess& jvm, std::string_view co
 }
 
 absl::StatusOr<AgentAnswer> LoadAndCallAgent(const JvmProcess& jvm, std::string_view command) {
-  ASSIGN_OR_RETURN(const std::string library, FindAgentLibrary());
+  ASSIGN_OR_RETURN(const std::string library, FindAgentLibrary(jvm.libc()));
   if (jvm.Shares(library)) {
     absl::StatusOr<AgentAnswer> answer = CallLibrary(jvm, library, command);
     if (!absl::IsNotFound(answer.status())) return answer;

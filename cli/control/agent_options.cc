@@ -40,12 +40,17 @@ absl::StatusOr<std::string> PathOption(std::string_view name, std::string_view t
 
 }  // namespace
 
-absl::StatusOr<std::string> FindAgentLibrary() {
+absl::StatusOr<std::string> FindAgentLibrary(Libc libc) {
   std::error_code error;
   const fs::path folder = fs::read_symlink("/proc/self/exe", error).parent_path();
-  const fs::path installed = folder.parent_path() / "lib" / kAgentName;
-  for (const fs::path& library : {installed, folder / kAgentName}) {
+  const fs::path name = fs::path(libc == Libc::kMusl ? "musl" : "") / kAgentName;
+  const fs::path installed = folder.parent_path() / "lib" / name;
+  for (const fs::path& library : {installed, folder / name}) {
     if (fs::is_regular_file(library, error)) return library.native();
+  }
+  if (libc == Libc::kMusl) {
+    return absl::NotFoundError(absl::StrCat("this JVM runs on musl, and needs the agent ",
+                                            installed.native(), "; the packages have it"));
   }
   return absl::NotFoundError(absl::StrCat("cannot find the agent; put it at ", installed.native(),
                                           " or in ", folder.native()));

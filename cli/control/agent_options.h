@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "cli/control/parsers.h"
 
 namespace spanprof {
 
@@ -15,7 +16,7 @@ inline constexpr std::string_view kAgentName = "libspanprof.so";
 inline constexpr std::string_view kDefaultOutput = "spanprof-%p-%t.jfr";
 
 // The agent that came with this executable.
-absl::StatusOr<std::string> FindAgentLibrary();
+absl::StatusOr<std::string> FindAgentLibrary(Libc libc);
 
 absl::StatusOr<std::string> CurrentFolder();
 

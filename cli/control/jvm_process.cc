@@ -17,6 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "cli/control/folders.h"
+#include "common/newer_linux.h"
 #include "common/status_macros.h"
 
 namespace spanprof {
@@ -85,6 +86,7 @@ bool JvmProcess::RunsHotspot() const {
 
 void JvmProcess::Describe(const Mappings& mappings, const PerfData& perf_data) {
   has_agent_ = mappings.agent;
+  libc_ = mappings.libc;
   attach_disabled_ = perf_data.attach_disabled;
   program_ = ParseJavaProgram(ReadKernelFile(ProcPath("/cmdline")));
   if (program_.empty()) program_ = perf_data.program.empty() ? identity_.name : perf_data.program;
@@ -186,15 +188,14 @@ absl::Status JvmProcess::CheckRunning() const {
 absl::Status JvmProcess::SendQuit() const {
   const std::optional<ProcessStatus> status = CurrentStatus();
   // A JVM starts that thread as it takes SIGQUIT, and not with -Xrs.
-  if (status && !(status->catches_sigquit ? *status->catches_sigquit
-                                          : !FindThread("Signal Dispatch").empty())) {
+  if (status &&
+      !(status->catches_sigquit ? *status->catches_sigquit : !FindThread("Signal ").empty())) {
     return Error(
         "has no attach socket, and cannot be asked to open one because it does not handle SIGQUIT, "
         "as with -Xrs; restart it without -Xrs, or under `spanprof run`");
   }
-  if (syscall(SYS_pidfd_send_signal, folder_.get(), SIGQUIT, nullptr, 0) == 0)
-    return absl::OkStatus();
-  // gVisor lacks that call. The id was still the JVM's a moment ago.
+  if (syscall(kPidfdSendSignal, folder_.get(), SIGQUIT, nullptr, 0) == 0) return absl::OkStatus();
+  // gVisor and older kernels lack that call. The id was still the JVM's a moment ago.
   if (errno == ENOSYS && status && kill(pid(), SIGQUIT) == 0) return absl::OkStatus();
   return ErrnoError("signal JVM", absl::StrCat(pid()));
 }

@@ -60,9 +60,10 @@ class JvmProcess {
   // Its main class or jar as it was given, or failing that the name of the process.
   [[nodiscard]] const std::string& program() const { return program_; }
   [[nodiscard]] std::chrono::duration<double> Age() const;
-  // Both as they were when it was found.
+  // These are as they were when it was found.
   [[nodiscard]] bool has_agent() const { return has_agent_; }
   [[nodiscard]] bool attach_disabled() const { return attach_disabled_; }
+  [[nodiscard]] Libc libc() const { return libc_; }
 
   // Empty once it has exited.
   [[nodiscard]] std::optional<ProcessStatus> CurrentStatus() const;
@@ -102,6 +103,7 @@ class JvmProcess {
   FileDescriptor tmp_;
   ProcessStatus identity_;
   std::string program_;
+  Libc libc_ = Libc::kGlibc;
   bool has_agent_ = false;
   bool attach_disabled_ = false;
 };

@@ -83,6 +83,9 @@ Mappings ParseMappings(std::string_view text) {
     if (!absl::StrContains(line.substr(0, path_start), "xp ")) continue;
     mappings.hotspot |= name == "libjvm.so";
     mappings.agent |= name.starts_with("libspanprof") && absl::StrContains(name, ".so");
+    // musl is one file, which is its own loader. Debian names it by its folder.
+    if (name.starts_with("ld-musl-") || path.ends_with("-linux-musl/libc.so"))
+      mappings.libc = Libc::kMusl;
     openj9 |= name.starts_with("libj9vm");
   }
   mappings.hotspot &= !openj9;

@@ -30,7 +30,10 @@ std::optional<uint64_t> ParseStartTicks(std::string_view text);
 // The number after `key` on a line of its own, as in /proc/meminfo.
 std::optional<uint64_t> ParseFigure(std::string_view text, std::string_view key);
 
+enum class Libc : uint8_t { kGlibc, kMusl };
+
 struct Mappings {
+  Libc libc = Libc::kGlibc;
   bool hotspot = false;
   bool agent = false;
   std::vector<std::string> perf_data_files;  // its own, and those of JVMs that it watches

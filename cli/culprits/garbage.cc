@@ -76,7 +76,7 @@ class GarbageSuspects {
       if (std::exchange(thread, one.thread) != one.thread) {
         const std::string name = profile.threads[thread].name;
         collects = false;
-        for (const std::string_view prefix : {"ZWorker", "ZDriver", "XWorker", "Shenandoah"})
+        for (const std::string_view prefix : {"ZWorker", "ZDriver", "XWorker", "Shen"})
           collects |= name.starts_with(prefix);
       }
       if (collects) collecting_[profile.threads.ProcessOf(thread)].push_back(one.start);

@@ -78,14 +78,15 @@ StackRoot FindStackRoot(const StackTable& table, StackId stack) {
   return root;
 }
 
-// For a thread that runs no Java code. The kernel keeps 15 letters of its name.
+// For a thread that runs no Java code. The kernel keeps 15 letters of its name, and from JDK 26
+// only the first 7 of a longer one are sure to be among those.
 Work::Kind KindOfJvmThread(std::string_view name) {
   const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
     return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
   };
-  if (starts_with_any({"C1 Compiler", "C2 Compiler", "JVMCI"})) return Work::Kind::kCompiler;
+  if (starts_with_any({"C1 Comp", "C2 Comp", "JVMCI"})) return Work::Kind::kCompiler;
   if (starts_with_any(
-          {"GC Thread", "G1 ", "ZWorker", "ZDriver", "XWorker", "XDriver", "Shenandoah", "CMS "}))
+          {"GC Thre", "G1 ", "ZWorker", "ZDriver", "XWorker", "XDriver", "Shen", "CMS "}))
     return Work::Kind::kCollector;
   return Work::Kind::kPlumbing;
 }

@@ -34,6 +34,17 @@ void AddLosses(const NoteEvents& found, Profile& profile) {
     add("jdk_samples_lost", lost.count, "CPU time samples were lost by the JDK's recorder");
 }
 
+void WarnOfFallback(const Settings& settings, Profile& profile) {
+  constexpr std::string_view kWarning =
+      "the stacks were taken by the JVM, not by spanprof's walker: they lack native frames, some "
+      "waits are left unexplained, and culprits may be missing; see docs/stacks.md";
+  const auto walker = settings.find("walker");
+  if (walker != settings.end() && walker->second == "asgct" &&
+      std::ranges::count(profile.warnings, kWarning) == 0) {
+    profile.warnings.emplace_back(kWarning);
+  }
+}
+
 }  // namespace
 
 // These are async-profiler's settings, which our agent writes too. 0 stands for the default.
@@ -92,6 +103,7 @@ ChunkNotes ReadNotes(const NoteEvents& found, Profile& profile) {
   for (const events::Rewriting& event : found.rewriting) profile.rewriting.Add(event);
   profile.rewriting.discarded_code |= found.discarded_code.begin() != found.discarded_code.end();
   AddLosses(found, profile);
+  WarnOfFallback(notes.settings, profile);
   ApplySettings(notes.settings, notes);
   return notes;
 }

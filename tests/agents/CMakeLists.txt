@@ -1,6 +1,10 @@
 add_agent_library(comparing_agent agent_classes comparing_agent.cc)
 set_target_properties(comparing_agent PROPERTIES EXCLUDE_FROM_ALL ON)
 
+add_library(misleading_agent SHARED EXCLUDE_FROM_ALL misleading_agent.cc)
+target_link_libraries(misleading_agent PRIVATE jdk_headers ${CMAKE_DL_LIBS})
+target_link_options(misleading_agent PRIVATE -static-libstdc++ -static-libgcc)
+
 # A copy with more hooks, which show the live tests what they were given.
 file(GLOB test_hooks CONFIGURE_DEPENDS hooks/*.java)
 embed_classes(hooking_classes ${test_hooks})

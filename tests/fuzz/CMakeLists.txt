@@ -1,8 +1,13 @@
 add_custom_target(fuzzers)
 
-# NAME_fuzzer from NAME_fuzzer.cc, and a short seeded run of it as a test.
+# NAME_fuzzer from NAME_fuzzer.cc, and a short seeded run of it as a test. With aarch64_ before
+# NAME, it reads that CPU's code.
 function(add_fuzzer name)
-  add_executable(${name}_fuzzer ${name}_fuzzer.cc)
+  string(REGEX REPLACE ^aarch64_ "" source ${name})
+  add_executable(${name}_fuzzer ${source}_fuzzer.cc)
+  if(NOT source STREQUAL name)
+    target_compile_definitions(${name}_fuzzer PRIVATE SPANPROF_WALKS_AARCH64=1)
+  endif()
   target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name}_fuzzer)
@@ -15,6 +20,7 @@ add_fuzzer(reader cli_commands agent_jfr agent_classes)
 add_fuzzer(control cli_control)
 add_fuzzer(otlp cli_otlp)
 add_fuzzer(walker project_settings)
+add_fuzzer(aarch64_walker project_settings)
 add_fuzzer(native agent_native agent_classes)
 add_fuzzer(locations agent_hotspot cli_profile agent_classes)
 add_fuzzer(counters agent_hotspot agent_classes)

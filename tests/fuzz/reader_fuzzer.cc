@@ -12,6 +12,7 @@
 #include "cli/render/tree_view.h"
 #include "cli/timeline/span_timeline.h"
 #include "cli/why/explain.h"
+#include "common/newer_linux.h"
 #include "tests/unit/cli/test_recording.h"
 
 namespace spanprof {
@@ -52,7 +53,7 @@ void ReportOnTime(const ActivitySelection& selection) {
 }
 
 std::shared_ptr<Source> SourceOf(std::string_view bytes) {
-  auto source = std::make_shared<Source>("input", FileDescriptor(memfd_create("input", 0)), 0);
+  auto source = std::make_shared<Source>("input", FileDescriptor(CreateMemoryFile("input")), 0);
   source->Append(bytes).IgnoreError();
   return source;
 }

@@ -10,7 +10,7 @@
 #include "agent/signal/hotspot/frozen_walk.h"
 #include "agent/signal/hotspot/vm_walk.h"
 #include "tests/fuzz/mutation.h"
-#include "tests/unit/agent/made_up_jvm.h"
+#include "tests/unit/walker/made_up_jvm.h"
 
 namespace spanprof::agent {
 namespace {
@@ -21,7 +21,11 @@ struct Image {
     const uintptr_t outer = jvm.Method("outer", 1, "\x09\xff\x05\x07\x12");
     const uintptr_t inner = jvm.Method("inner");
     const auto compiled = jvm.Compile(outer, {{40, {{outer, 3}, {inner, 5}}}, {60, {{outer, 9}}}});
+#if SPANPROF_WALKS_AARCH64
+    jvm.Put(compiled.start + 68, std::array{0xA9427BFDU, 0x9100C3FFU, 0xF9401788U, 0xD65F03C0U});
+#else
     jvm.Write(compiled.start + 70, "\x48\x83\xc4\x20\x5d\x41\x85\x02\xc3");
+#endif
     const auto enter = jvm.Compile(jvm.Method("enterSpecial", 0x100, "", "jdk/internal/vm/C"), {},
                                    0, "native nmethod");
     jvm.EnterJava();

@@ -60,10 +60,7 @@ class CodeCache {
   // Where the code that builds the frame starts.
   [[nodiscard]] uintptr_t Entry(CodeBlob blob) const {
     if (IsOsr(blob)) return Word(blob.address + layout_.nmethod.osr_entry);
-    const BlobAddress entry = layout_.nmethod.verified_entry;
-    if (entry.offset_field == BlobAddress::kAbsent) return Resolve(blob, entry);
-    return Resolve(blob, layout_.blob.code) +
-           memory_.template Read<uint16_t>(blob.address + entry.offset_field);
+    return Resolve(blob, layout_.nmethod.verified_entry);
   }
 
   [[nodiscard]] bool IsDeoptHandler(CodeBlob blob, uintptr_t pc) const {
@@ -74,7 +71,7 @@ class CodeCache {
   // Deoptimization redirects a frame's return, and keeps the true pc in the frame.
   [[nodiscard]] uintptr_t OriginalPc(CodeBlob blob, const FramePosition& frame) const {
     if (!IsDeoptHandler(blob, frame.pc)) return frame.pc;
-    return Word(frame.sp + Int(blob.address + layout_.nmethod.original_pc));
+    return arch::PlainPc(Word(frame.sp + Int(blob.address + layout_.nmethod.original_pc)));
   }
 
   struct Site {
@@ -149,11 +146,14 @@ class CodeCache {
   }
 
   [[nodiscard]] uintptr_t Resolve(CodeBlob blob, BlobAddress place) const {
-    const uintptr_t base = place.pointer_field == BlobAddress::kAbsent
-                               ? blob.address
-                               : Word(blob.address + place.pointer_field);
-    if (place.offset_field == BlobAddress::kAbsent) return base;
-    return base + Int(blob.address + place.offset_field);
+    uintptr_t address = place.pointer_field == BlobAddress::kAbsent
+                            ? blob.address
+                            : Word(blob.address + place.pointer_field);
+    if (place.offset_field != BlobAddress::kAbsent)
+      address += Int(blob.address + place.offset_field);
+    if (place.short_offset_field != BlobAddress::kAbsent)
+      address += memory_.template Read<uint16_t>(blob.address + place.short_offset_field);
+    return address;
   }
 
   [[nodiscard]] uintptr_t Word(uintptr_t address) const { return ReadWord(memory_, address); }

@@ -38,7 +38,8 @@ class FrameCheck {
     if (blob.kind == CodeKind::kInterpreter) return IsInterpretedFrame(frame);
     if (blob.kind != CodeKind::kCompiled) return IsJavaReturnPc(frame.pc);
     return vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame)).exact &&
-           IsJavaReturnPc(vm_.Word(frame.sp + vm_.code.FrameBytes(blob) - arch::kWord));
+           IsJavaReturnPc(
+               arch::PlainPc(vm_.Word(frame.sp + vm_.code.FrameBytes(blob) - arch::kWord)));
   }
 
   // Whether it can have called anything. Such calls have no site, and may come with saved

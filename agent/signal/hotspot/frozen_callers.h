@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "agent/arch/cpu.h"
 #include "agent/signal/hotspot/frozen_walk.h"
 
 namespace spanprof::agent {
@@ -70,8 +71,12 @@ class FrozenCallers {
 
   // Nothing during a pause, which a thread in native code runs through.
   [[nodiscard]] std::optional<uint32_t> CollectionsSoFar() const {
+    arch::OrderLoads();
     if (memory_.template Read<uint8_t>(fields_.is_collecting) != 0) return std::nullopt;
-    return Int(fields_.collections);
+    arch::OrderLoads();
+    const uint32_t collections = Int(fields_.collections);
+    arch::OrderLoads();
+    return collections;
   }
 
   // Only a call into the JVM changes the chunks.

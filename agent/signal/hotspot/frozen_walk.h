@@ -49,7 +49,7 @@ class FrozenWalk {
   static constexpr uintptr_t kMaxOverhang = 2 * arch::kWord;
 
   WalkEnd Step() {
-    const uintptr_t pc = Word(sp_ - arch::kWord);
+    const uintptr_t pc = arch::PlainPc(Word(sp_ - arch::kWord));
     const CodeBlob blob = code_.Find(pc);
     if (blob.kind == CodeKind::kInterpreter) return LeaveInterpreted();
     WalkEnd end;

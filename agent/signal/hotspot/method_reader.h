@@ -52,12 +52,6 @@ class MethodReader {
     return bci < CodeSize(method) ? static_cast<int32_t>(bci) : -1;
   }
 
-  // The lowest bits of the field are flags.
-  [[nodiscard]] uint32_t InstanceBytesOfClass(const VmMethod& method) const {
-    const uintptr_t holder = Word(method.pool + layout_.method.pool_holder);
-    return memory_.template Read<uint32_t>(holder + layout_.method.instance_size) & ~7U;
-  }
-
   [[nodiscard]] bool EntersContinuation(const VmMethod& method) const {
     return StartsWith(Word(method.name + layout_.symbol.body), "enterSpe") &&
            StartsWith(Word(method.class_name + layout_.symbol.body), "jdk/inte");

@@ -13,12 +13,13 @@ struct AddressRange {
   uintptr_t end = 0;
 };
 
-// An address that a code blob gives as a pointer, as an offset from itself, or as the sum of both.
+// An address that a code blob gives as a pointer, as offsets from itself, or as the sum of those.
 struct BlobAddress {
   static constexpr uint32_t kAbsent = UINT32_MAX;
 
   uint32_t pointer_field = kAbsent;
   uint32_t offset_field = kAbsent;
+  uint32_t short_offset_field = kAbsent;  // of 16 bits
 };
 
 // Unless they say otherwise, the numbers are offsets of fields.
@@ -59,9 +60,9 @@ struct VmLayout {
     uint32_t entry_bci;
     uint32_t original_pc;
     uint32_t osr_entry;
-    BlobAddress verified_entry;  // as an offset, it has 16 bits and counts from the code
+    BlobAddress verified_entry;
     BlobAddress deopt_handler;
-    BlobAddress method_handle_deopt_handler;
+    BlobAddress method_handle_deopt_handler;  // the same, where there is only one
     BlobAddress pc_descs;
     BlobAddress pc_descs_end;
     BlobAddress scopes;
@@ -101,9 +102,10 @@ struct VmLayout {
   AddressRange interpreter;
   // The start of each kind of method, up to where the frame pointer is set.
   std::array<AddressRange, 64> interpreter_prologues;
-  intptr_t bytecode_pointer;   // from the frame pointer
-  uintptr_t call_stub_return;  // an address
-  uint8_t varint_bias;         // a number: from JDK 20, no byte of a varint is 0
+  intptr_t bytecode_pointer;     // from the frame pointer
+  uintptr_t call_stub_return;    // an address
+  uint8_t varint_bias;           // a number: from JDK 20, no byte of a varint is 0
+  bool method_ids_are_pointers;  // to the pointer to the method, as up to JDK 25
 };
 
 }  // namespace spanprof::agent

@@ -35,8 +35,7 @@ class VmWalk {
             .stack = {registers.sp, UINTPTR_MAX}},
         registers_(registers),
         stack_(memory, settings.layout, settings.methods, frames),
-        frame_{
-            .pc = registers.pc, .sp = registers.sp, .fp = registers.fp, .is_return_address = false},
+        frame_(registers.Top()),
         inner_native_frames_(settings.native_frames),
         native_frames_(settings.native_frames && registers.pc != 0),
         is_virtual_(thread.is_virtual) {
@@ -162,7 +161,8 @@ class VmWalk {
     if (bci < 0) bci = vm_.methods.BciOf(method, field(vm_.layout.bytecode_pointer, 0));
     if (const End end = stack_.AddInterpreted(method, bci)) return end;
     FramePosition caller = callers_.Behind(frame_.fp + arch::kReturnPcOffset);
-    caller.sp = field(arch::kSenderSpOffset, registers_.entry_sender_sp);
+    if (!arch::kInterpretedFramesOverlap || !vm_.layout.interpreter.Contains(caller.pc))
+      caller.sp = field(arch::kSenderSpOffset, registers_.entry_sender_sp);
     return MoveToJavaCaller(caller);
   }
 
@@ -242,7 +242,7 @@ class VmWalk {
     const uintptr_t sp = vm_.Word(anchor + fields.sp);
     if (sp == 0) return;
     const uintptr_t pc = vm_.Word(anchor + fields.pc);
-    anchor_ = {.pc = pc != 0 ? pc : vm_.Word(sp - arch::kWord),
+    anchor_ = {.pc = arch::PlainPc(pc != 0 ? pc : vm_.Word(sp - arch::kWord)),
                .sp = sp,
                .fp = vm_.Word(anchor + fields.fp),
                .is_return_address = true};

@@ -45,7 +45,7 @@ class CfiInterpreter {
     kNop, kSetLocation, kAdvance1, kAdvance2, kAdvance4, kOffsetExtended, kRestoreExtended,
     kUndefined, kSameValue, kRegister, kRememberState, kRestoreState, kCfa, kCfaRegister,
     kCfaOffset, kCfaExpression, kExpression, kOffsetSigned, kCfaSigned, kCfaOffsetSigned,
-    kValueOffset, kValueOffsetSigned, kValueExpression, kArgumentsSize = 0x2e,
+    kValueOffset, kValueOffsetSigned, kValueExpression, kToggleSigning = 0x2d, kArgumentsSize,
     // These hold an operand in their low six bits.
     kAdvance = 0x40, kOffset = 0x80, kRestore = 0xc0,
   };
@@ -95,6 +95,8 @@ class CfiInterpreter {
         return SetCfa(row_.cfa, code.Signed() * settings_.data_alignment);
       case kCfaExpression:
         row_.cfa = Expression(code);
+        return;
+      case kToggleSigning:  // Every return address is stripped of its signature anyway.
         return;
       case kArgumentsSize:
         code.Unsigned();

@@ -71,7 +71,7 @@ CfiSettings ReadSettings(DwarfCursor<Memory>& cie) {
       data.Number(data.Byte());
     } else if (letter == 'L') {
       data.Byte();
-    } else {
+    } else if (letter != 'B' && letter != 'G') {  // AArch64's second key, and its tagged stacks
       data.Fail();
     }
   }

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-#include "agent/arch/dwarf_registers.h"
+#include "agent/arch/walked_cpu.h"
 #include "agent/base/memory_reader.h"
 #include "agent/os/mapped_array.h"
 #include "agent/signal/atomic_words.h"

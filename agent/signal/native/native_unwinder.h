@@ -28,8 +28,9 @@ struct NativeStep {
 
 class NativeUnwinder {
  public:
-  // Names the function at `frame`. On kCaller, and only then, moves `frame` to the caller, whose sp
-  // is strictly higher and whose fp is 0 if the tables do not say where it was saved.
+  // Names the function at `frame`. On kCaller, and only then, moves `frame` to the caller, whose fp
+  // is 0 if the tables do not say where it was saved. Its sp is higher, unless the innermost
+  // function has no frame.
   template <MemoryReader Memory>
   NativeStep Step(const Memory& memory, FramePosition& frame) const {
     using Result = NativeStep::Result;
@@ -63,8 +64,8 @@ class NativeUnwinder {
                                          FramePosition& frame) {
     if (rule.caller.pc.base == FrameValue::Base::kUndefined) return NativeStep::Result::kRoot;
     const uintptr_t cfa = rule.caller.cfa.Evaluate(memory, frame, 0);
-    if (cfa <= frame.sp) return NativeStep::Result::kUnknown;
-    const uintptr_t pc = rule.caller.pc.Evaluate(memory, frame, cfa);
+    if (cfa < frame.sp || (cfa == frame.sp && frame.link == 0)) return NativeStep::Result::kUnknown;
+    const uintptr_t pc = arch::PlainPc(rule.caller.pc.Evaluate(memory, frame, cfa));
     if (pc == 0) return NativeStep::Result::kUnknown;
     frame = {.pc = pc,
              .sp = cfa,

@@ -12,7 +12,7 @@ namespace spanprof::agent {
 struct FrameValue {
   // The CFA (canonical frame address) is the caller's stack pointer. kUndefined is the tables' own
   // word; kUnknown is ours, for what needs a register that we do not follow.
-  enum class Base : uint8_t { kUnknown, kUndefined, kZero, kSp, kFp, kCfa };
+  enum class Base : uint8_t { kUnknown, kUndefined, kZero, kSp, kFp, kLink, kCfa };
 
   static FrameValue Of(Base base, uint64_t offset) {
     const auto narrow = static_cast<int32_t>(offset);
@@ -22,6 +22,7 @@ struct FrameValue {
 
   static FrameValue OfRegister(uint64_t dwarf_register, uint64_t offset) {
     if (dwarf_register == arch::kDwarfSp) return Of(Base::kSp, offset);
+    if (dwarf_register == arch::kDwarfLink) return Of(Base::kLink, offset);
     return Of(dwarf_register == arch::kDwarfFp ? Base::kFp : Base::kUnknown, offset);
   }
 
@@ -43,6 +44,7 @@ struct FrameValue {
     uintptr_t start = 0;
     if (base == Base::kSp) start = frame.sp;
     if (base == Base::kFp) start = frame.fp;
+    if (base == Base::kLink) start = frame.link;
     if (base == Base::kCfa) start = cfa;
     if (start == 0) return 0;
     return load ? memory.template Read<uint64_t>(start + offset) + addend : start + offset;
@@ -57,7 +59,7 @@ struct FrameValue {
 // The registers of the caller.
 struct CallerRegisters {
   FrameValue cfa;
-  FrameValue pc;
+  FrameValue pc = {.base = FrameValue::Base::kLink};
   FrameValue fp = {.base = FrameValue::Base::kFp};
 };
 

@@ -135,7 +135,7 @@ TEST_CASE("a busy process pays less for standstills until a request waits, or no
   process.Start();
   OpenSpans& spans = process.channels.open_spans;
   const auto walks_in_second = [&](bool serves) {
-    const auto before = process.waits.walks;
+    const uint64_t before = process.waits.walks;
     for (int tick = 0; tick < 100; ++tick) {
       for (const ThreadRecord* one : crowd) process.Move(*one, {.stack = process.Now()});
       process.channels.history.CountCpuIntervals(1);

@@ -9,6 +9,7 @@
 #include "agent/os/mapped_array.h"
 #include "agent/sampling/fault_guard.h"
 #include "common/file.h"
+#include "common/newer_linux.h"
 #include "tests/unit/agent/signal_action.h"
 #include "tests/unit/catch.h"
 
@@ -22,7 +23,7 @@ struct FaultyPages {
   FaultyPages() {
     std::memset(bytes.data(), 0x11, kPage);
     REQUIRE(mprotect(&bytes[kPage], kPage, PROT_NONE) == 0);
-    const FileDescriptor empty(memfd_create("empty", 0));
+    const FileDescriptor empty(CreateMemoryFile("empty"));
     REQUIRE(mmap(&bytes[2 * kPage], kPage, PROT_READ, MAP_SHARED | MAP_FIXED, empty.get(), 0) !=
             MAP_FAILED);
   }

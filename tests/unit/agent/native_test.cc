@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "agent/arch/context.h"
 #include "agent/arch/guarded_load.h"
-#include "agent/arch/java_frames.h"
 #include "agent/native/function_name.h"
 #include "agent/native/native_libraries.h"
 #include "tests/unit/catch.h"
@@ -28,7 +28,7 @@ struct OwnStack {
   [[gnu::noinline]] void Capture() {
     ucontext_t context;
     getcontext(&context);
-    const arch::Registers registers = arch::Registers::Of(context);
+    const arch::Registers registers = arch::RegistersOf(context);
     FramePosition frame{registers.pc, registers.sp, registers.fp, true};
     functions.clear();
     return_pcs.clear();

@@ -2,6 +2,7 @@
 #if defined(NDEBUG) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 #include "agent/signal/sample_handler.h"
+#include "agent/arch/context.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,10 +13,11 @@
 #include <string>
 
 #include "agent/native/native_libraries.h"
+#include "agent/os/tasks.h"
 #include "agent/signal/vm_walker.h"
-#include "tests/unit/agent/made_up_jvm.h"
 #include "tests/unit/agent/signal_action.h"
 #include "tests/unit/catch.h"
+#include "tests/unit/walker/made_up_jvm.h"
 
 namespace {
 std::atomic<uint64_t> allocations;
@@ -71,7 +73,7 @@ struct HandlerCost {
   info.si_code = SI_TIMER;
   info.si_value.sival_ptr = record;
   const uint64_t before = allocations;
-  syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SIGPROF, &info);
+  syscall(SYS_rt_tgsigqueueinfo, getpid(), CurrentTid(), SIGPROF, &info);
   const uint64_t after = allocations;
   sigaltstack(&previous, nullptr);
   return {size - bytes.find_first_not_of(kUntouched), after - before};
@@ -118,9 +120,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
     jvm.Interpret(jvm.Method("thawed"), 1);
   }
   jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
-  made_up_context.uc_mcontext.gregs[REG_RSP] = static_cast<greg_t>(jvm.cpu.sp);
-  made_up_context.uc_mcontext.gregs[REG_RBP] = static_cast<greg_t>(jvm.cpu.fp);
-  made_up_context.uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(jvm.cpu.pc);
+  made_up_context = arch::ContextAt(jvm.cpu.pc, jvm.cpu.sp, jvm.cpu.fp);
 
   pthread_key_t key{};
   REQUIRE(pthread_key_create(&key, nullptr) == 0);

@@ -8,6 +8,7 @@
 #include "cli/profile/class_owners.h"
 #include "cli/timeline/frame_roles.h"
 #include "cli/why/changes.h"
+#include "common/newer_linux.h"
 #include "tests/unit/cli/test_causes.h"
 #include "tests/unit/cli/test_server.h"
 
@@ -33,7 +34,7 @@ TEST_CASE("a Chrome trace has a request's stretches on their threads, and its qu
   ReadProgress progress;
   SampleSelection selection({}, progress);
   REQUIRE(selection.Load(server.Files()).ok());
-  const int file = memfd_create("trace", 0);
+  const int file = CreateMemoryFile("trace");
   const std::string path = absl::StrCat("/proc/self/fd/", file);
   Output out = Output::Create(path).value();
   CHECK(WriteChromeTrace(selection, out) == 1);

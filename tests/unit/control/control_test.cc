@@ -73,6 +73,8 @@ TEST_CASE("only a running libjvm.so makes a HotSpot JVM") {
   CHECK_FALSE(ParseMappings(code + "/j/libjvm.so\n" + code + "/j/libj9vm29.so\n").hotspot);
   CHECK(ParseMappings(code + "/opt/libspanprof-1.so (deleted)\n").agent);
   CHECK_FALSE(ParseMappings(code + "/jdk/libjvm.so\n").agent);
+  CHECK(ParseMappings(code + "/lib/ld-musl-aarch64.so.1\n").libc == Libc::kMusl);
+  CHECK(ParseMappings(code + "/opt/musl-app/lib/libc.so.6\n").libc == Libc::kGlibc);
 }
 
 TEST_CASE("performance data tells whether a JVM has started and allows attach") {

@@ -85,7 +85,7 @@ class ThreadsTest extends LiveTest {
     assertTrue(busy.size() >= 2, "busy threads: " + busy);
     if (jdk.version() > 8) {
       assertTrue(busy.stream().anyMatch(name -> name.contains("GC")), busy.toString());
-      assertTrue(busy.stream().anyMatch(name -> name.contains("Compiler")), busy.toString());
+      assertTrue(busy.stream().anyMatch(name -> name.matches("C[12] Comp.*")), busy.toString());
     }
   }
 }

@@ -42,7 +42,12 @@ class WakeupsTest extends LiveTest {
     assertNull(expired.getStackTrace());
     assertEquals(released.getLong("resource"), expired.getLong("resource"));
     assertEquals(List.of(), wakeups(profile, "sleep"));
-    assertWoken(profile, "join", null);
+    // From JDK 26, a virtual thread also waits on a monitor to join another, and leaves its carrier
+    // to wait for a class.
+    boolean hasNewerWaits = kind.equals("virtual") && jdk.version() >= 26;
+    if (!hasNewerWaits) {
+      assertWoken(profile, "join", null);
+    }
     assertWoken(profile, "future", "finishCompletion");
     assertHeld(profile, "future");
     RecordedEvent unlocked = assertWoken(profile, "reader", "releaseShared");
@@ -51,7 +56,7 @@ class WakeupsTest extends LiveTest {
     if (kind.equals("platform")) {
       assertHeld(profile, "join");
     }
-    if (jdk.version() >= 17) {
+    if (jdk.version() >= 17 && !hasNewerWaits) {
       assertHeld(profile, "class");
     }
     // From JDK 24, a virtual thread leaves its carrier to wait on a monitor.

@@ -12,6 +12,8 @@ public final class Build {
   public static final Path COMPARING_AGENT = ROOT.resolve("tests/agents/libcomparing_agent.so");
   /** A copy of the agent that also has the hooks in tests/agents/hooks. */
   public static final Path HOOKING_AGENT = ROOT.resolve("tests/agents/hooking/libspanprof.so");
+  /** Another agent, which spoils the JVM's description of a field. */
+  public static final Path MISLEADING_AGENT = ROOT.resolve("tests/agents/libmisleading_agent.so");
 
   /** The folder of this Maven project. */
   public static final Path PROJECT = Path.of(System.getProperty("basedir"));

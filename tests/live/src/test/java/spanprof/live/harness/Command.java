@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 /** A program that has run to its end. The output holds both of its streams. */
 public record Command(int status, String output) {
   /** Only a hang takes this long, however busy the machine is. */
-  public static final int TIMEOUT_SECONDS = 60;
+  public static final int TIMEOUT_SECONDS = Integer.getInteger("spanprof.timeout", 60);
 
   public static Command run(Object... words) throws IOException, InterruptedException {
     List<String> line = Arrays.stream(words).map(Object::toString).toList();

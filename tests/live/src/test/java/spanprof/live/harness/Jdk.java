@@ -15,9 +15,9 @@ public record Jdk(int version) {
   private static final Pattern VERSION = Pattern.compile("version \"(?:1\\.)?(\\d+)");
   private static final SortedMap<Integer, Path> HOMES = givenHomes();
 
-  /** The supported JDKs, given or not, and any other that was given. */
+  /** The long-term releases and the newest, given or not, and any other that was given. */
   public static Stream<Jdk> all() {
-    return Stream.concat(Stream.of(8, 11, 17, 21, 25), HOMES.keySet().stream())
+    return Stream.concat(Stream.of(8, 11, 17, 21, 25, 27), HOMES.keySet().stream())
         .distinct()
         .map(Jdk::new);
   }

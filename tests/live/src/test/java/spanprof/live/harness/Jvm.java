@@ -142,7 +142,12 @@ public final class Jvm {
 
   /** Sends SIGKILL. */
   public void kill() throws InterruptedException {
+    boolean wasAlive = process.isAlive();
     process.destroyForcibly().waitFor();
+    // Its attach socket would be in the way of another user's JVM that gets the same id.
+    if (wasAlive) {
+      Path.of("/tmp/.java_pid" + pid()).toFile().delete();
+    }
   }
 
   public String stderr() throws IOException {

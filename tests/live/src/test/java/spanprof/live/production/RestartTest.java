@@ -27,6 +27,7 @@ class RestartTest extends ProductionTest {
   private static final int CYCLES = Scale.pick(40, 1000);
   /** The load has one thread that comes and goes, with a weak reference of ours. */
   private static final int VISITORS = 2;
+  private static final int MOST_MEGABYTES = 4;
 
   private static final Route PING = Route.of("/ping");
   private static final Route ORDERS = Route.of("/orders/{id}");
@@ -94,21 +95,27 @@ class RestartTest extends ProductionTest {
     long environments = jvmtiEnvironments(jvm);
     int files = proc.openFiles();
     int threads = proc.tasks().size();
-    double megabytes = proc.residentMegabytes();
+    double megabytes = usedMegabytes(jvm);
 
     cycles.run(times);
 
-    double added = proc.residentMegabytes() - megabytes;
+    // The JVM keeps the memory of a late compilation for a few seconds.
+    await("memory to be freed", () -> usedMegabytes(jvm) - megabytes <= MOST_MEGABYTES);
+    double added = usedMegabytes(jvm) - megabytes;
     report("%d starts and stops add %.2f MB; %d JVMTI environments, %d JNI references", times,
         added, environments, strong);
     assertEquals(List.of(), proc.timerSignals());
     await("descriptors to be closed", () -> proc.openFiles() <= files);
     await("threads to end", () -> proc.tasks().size() <= threads);
-    assertEquals(strong, jniReferences(jvm, "JNI global ref\\w*: "));
+    await("references to go", () -> jniReferences(jvm, "JNI global ref\\w*: ") <= strong);
     assertTrue(jniReferences(jvm, "weak refs: ") <= weak + VISITORS);
     assertEquals(environments, jvmtiEnvironments(jvm));
-    assertTrue(added <= 4, added + " MB");
     return environments > 0 && weak > 0;
+  }
+
+  private static double usedMegabytes(Jvm jvm) throws Exception {
+    Command.outputOf("jattach", jvm.pid(), "jcmd", "System.trim_native_heap");
+    return new Proc(jvm).residentMegabytes();
   }
 
   private static void cycle(Jvm jvm, int times) throws Exception {

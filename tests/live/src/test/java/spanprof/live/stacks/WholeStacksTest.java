@@ -47,9 +47,7 @@ class WholeStacksTest extends LiveTest {
     }
     report("%s, %s: %.2f%% of %d samples reach the root; %s", jdk, program,
         100 - 100.0 * cut.count() / samples.size(), samples.size(), cut);
-    if (jdk.version() >= 11) {
-      cut.assertAtMostPercent(1, samples.size());
-    }
+    cut.assertAtMostPercent(1, samples.size());
     unmarked.assertNone();
   }
 }

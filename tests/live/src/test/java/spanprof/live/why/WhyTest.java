@@ -33,8 +33,10 @@ class WhyTest extends LiveTest {
   private static final int SEED = Integer.getInteger("spanprof.seed", 0);
 
   @ParameterizedTest(name = "JDK {0}, {1} threads, seed {2}")
-  @CsvSource({"17,platform,1", "17,platform,2", "21,virtual,3", "25,virtual,4"})
-  void ranksEachPlantedCauseFirst(int jdk, String threads, int seed) throws Exception {
+  @CsvSource({"17,platform,1", "17,platform,2", "21,virtual,3", "25,virtual,4", "23,platform,5",
+      "24,virtual,6", "26,platform,7", "27,virtual,8"})
+  void
+  ranksEachPlantedCauseFirst(int jdk, String threads, int seed) throws Exception {
     Jvm jvm = profile(new Jdk(jdk), CAPTURE);
     String truths = jvm.call("Planted.serve", SEED + seed, threads, HITS);
     jvm.exit();
@@ -46,6 +48,19 @@ class WhyTest extends LiveTest {
       assertTrue(lock.get("holder").toString().contains(SERVICE + "rewriteLedger"), lock::toString);
     }
     assertShowsOneSleep(jvm.recording());
+  }
+
+  @Test
+  void findsTheWaitsInAJvmThatItCannotWalk() throws Exception {
+    Jvm jvm = profile(
+        Jdk.newest(), CAPTURE, "-agentpath:" + Build.MISLEADING_AGENT + "=-nmethod::_entry_bci");
+    String truths = jvm.call("Planted.serve", SEED + 9, "platform", HITS);
+    jvm.exit();
+    jvm.messages().assertOne("warning", "nmethod::_entry_bci", "AsyncGetCallTrace");
+    Spanprof.Result why = Spanprof.run("why", "--json", jvm.recording());
+    assertFinds(why.json(), truths, "cpu lock io wait gc", "an unknown JVM");
+    assertEquals("janitor", firstCause(why.json(), "lock").path("holder_thread").asText());
+    why.messages().assertOne("warning", "taken by the JVM");
   }
 
   /** Its files tell neither GC pauses nor waits for a CPU. */

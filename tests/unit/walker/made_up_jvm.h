@@ -1,4 +1,5 @@
-// A JVM in 64 KB of bytes, with one thread whose calls push frames as HotSpot's do on x86-64.
+// A JVM in 64 KB of bytes, with one thread whose calls push frames as HotSpot's do on the
+// walked CPU.
 #pragma once
 
 #include <array>
@@ -135,7 +136,12 @@ class MadeUpJvm {
     Put(code.blob + 16, method);
     Put(code.blob + 24, std::array<uint32_t, 3>{level, UINT32_MAX, kOriginalPcSlot});
     Put(code.blob + 48, code.start + kEntry);
+#if SPANPROF_WALKS_AARCH64
+    // sub sp, sp, #48; stp x29, x30, [sp, #32]
+    Put(code.start + kEntry, std::array{0xD100C3FFU, 0xA9027BFDU});
+#else
     Write(code.start + kEntry, "\x55\x48\x83\xec\x20");  // push rbp; sub rsp, 32
+#endif
     Put(code.blob + 56,
         std::array<uint32_t, 5>{80 + kDeoptHandler, 0, kSites, sites_end, kMetadata});
     Put(code.blob + 76, ++compilations_);
@@ -161,10 +167,14 @@ class MadeUpJvm {
 
   void Push(uintptr_t word) { Put(cpu.sp -= arch::kWord, word); }
 
-  // Pushes the return address and nothing else.
+  // Does what the instruction does, and nothing else.
   void Call(uintptr_t target) {
     cpu.entry_sender_sp = cpu.sp;
+#if SPANPROF_WALKS_AARCH64
+    cpu.link = cpu.pc;
+#else
     Push(cpu.pc);
+#endif
     cpu.pc = target;
   }
 
@@ -185,6 +195,9 @@ class MadeUpJvm {
 
   void CallWithFramePointer(uintptr_t target) {
     Call(target);
+#if SPANPROF_WALKS_AARCH64
+    Push(cpu.link | signature);
+#endif
     Push(cpu.fp);
     cpu.fp = cpu.sp;
   }
@@ -192,10 +205,10 @@ class MadeUpJvm {
   void Interpret(uintptr_t method, uint32_t bci) {
     CallWithFramePointer(layout.interpreter.begin + 0x200);
     const uintptr_t bytecode = Word(method) + layout.method.bytecodes + bci;
-    for (const uintptr_t word :
-         std::array<uintptr_t, 9>{cpu.entry_sender_sp, 0, method, 0, 0, 0, 0, bytecode, 0}) {
-      Push(word);
-    }
+    while (cpu.sp >= cpu.fp + layout.bytecode_pointer) Push(0);
+    Put(cpu.fp + arch::kSenderSpOffset, cpu.entry_sender_sp);
+    Put(cpu.fp + arch::kMethodOffset, method);
+    Put(cpu.fp + layout.bytecode_pointer, bytecode);
   }
 
   void Run(const Code& code, uint32_t offset) {
@@ -207,6 +220,9 @@ class MadeUpJvm {
   void LeaveJava() {
     Put(thread, std::array<uintptr_t, 3>{cpu.sp, cpu.pc, cpu.fp});
     CallWithFramePointer(kNativePc);
+#if SPANPROF_WALKS_AARCH64
+    cpu.link = kNativePc;  // It has made a call of its own.
+#endif
   }
 
   // Makes the frames from the innermost up to `outer`, the sp before them, a chunk of frozen ones.
@@ -216,7 +232,7 @@ class MadeUpJvm {
       return static_cast<intptr_t>(to - from) / 8;
     };
     for (uintptr_t sp = cpu.sp; sp < outer;) {
-      if (!layout.interpreter.Contains(Word(sp - 8))) {
+      if (!layout.interpreter.Contains(arch::PlainPc(Word(sp - 8)))) {
         sp += kCompiledFrameBytes;
         continue;
       }
@@ -255,6 +271,8 @@ class MadeUpJvm {
   VmLayout layout{};
   arch::Registers cpu{};
   uintptr_t thread;
+  // What pointer authentication adds to saved return addresses, on AArch64.
+  uintptr_t signature = uintptr_t{0x5A} << arch::kCodeAddressBits;
 
  private:
   uintptr_t Allocate(size_t size) {

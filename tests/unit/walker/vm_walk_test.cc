@@ -1,67 +1,12 @@
-#include "agent/signal/hotspot/vm_walk.h"
-
+// What holds for every CPU. The program is built once for each.
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "agent/signal/hotspot/frozen_walk.h"
-#include "tests/unit/agent/made_up_jvm.h"
 #include "tests/unit/catch.h"
+#include "tests/unit/walker/walk_fixture.h"
 
 namespace spanprof::agent {
 namespace {
-
-using namespace std::string_view_literals;
-
-// Starts with the thread in `main`, and with `outer` compiled.
-struct WalkFixture : MadeUpJvm {
-  explicit WalkFixture(uint8_t varint_bias = 0) : MadeUpJvm(varint_bias) {
-    EnterJava();
-    Interpret(Method("main"), 1);
-  }
-
-  // Leaf first, as "name:kind@bci".
-  std::string Stack(size_t max_depth = 64) {
-    frames.assign(max_depth + 1, {});
-    walk = VmWalk(memory, {layout, native, table, true}, {thread, is_virtual}, cpu, frames).Run();
-    return Text();
-  }
-
-  std::string Frozen(const std::vector<AddressRange>& chunks, size_t max_depth = 64) {
-    frames.assign(max_depth + 1, {});
-    walk = FrozenWalk(memory, layout, table, frames).Run(chunks);
-    return Text();
-  }
-
-  [[nodiscard]] std::string Text() const {
-    std::string text;
-    for (const Frame& frame : std::span(frames).first(walk.depth)) {
-      text += (text.empty() ? "" : " ") + TextOf(frame);
-    }
-    return text;
-  }
-
-  [[nodiscard]] std::string TextOf(const Frame& frame) const {
-    if (frame.kind == FrameKind::kMarker) return std::string(kMarkerNames.at(frame.id));
-    if (frame.kind == FrameKind::kEnd) return "[" + std::string(kStackEndNames.at(frame.id)) + "]";
-    constexpr std::array kKinds = {":stub", "", ":c1", ":c2", ":inlined", ":native"};
-    MethodRecord& record = *table.Get(frame.id);
-    return std::string(record.text() + record.class_size, record.name_size) +
-           kKinds.at(static_cast<size_t>(frame.kind) - static_cast<size_t>(FrameKind::kStub)) +
-           (frame.bci < 0 ? "" : "@" + std::to_string(frame.bci));
-  }
-
-  uintptr_t outer = Method("outer");
-  uintptr_t inner = Method("inner");
-  uintptr_t leaf = Method("leaf");
-  Code compiled = Compile(outer, {{40, {{outer, 3}}}, {60, {{outer, 700}, {inner, 5}, {leaf, 0}}}});
-  bool is_virtual = false;
-  NativeUnwinder native;
-  MethodTable table{1 << 20};
-  std::vector<Frame> frames;
-  Walk walk;
-};
 
 TEST_CASE("interpreted frames are walked up to the entry frame") {
   WalkFixture jvm;
@@ -72,28 +17,6 @@ TEST_CASE("interpreted frames are walked up to the entry frame") {
   // In the running frame, the register is ahead of the saved pointer.
   jvm.cpu.bytecode_pointer = jvm.Word(jvm.cpu.fp + jvm.layout.bytecode_pointer) + 2;
   CHECK(jvm.Stack() == "leaf@9 outer@4 main@1");
-}
-
-TEST_CASE("an interpreted frame is walked while it is built and removed") {
-  WalkFixture jvm;
-  jvm.Run(jvm.compiled, 40);
-  const arch::Registers caller = jvm.cpu;
-  jvm.Call(jvm.layout.interpreter_prologues[0].begin);
-  jvm.cpu.method = jvm.leaf;
-  CHECK(jvm.Stack() == "leaf outer:c2@3 main@1");
-  jvm.Push(jvm.cpu.fp);
-  CHECK(jvm.Stack() == "leaf outer:c2@3 main@1");
-  jvm.cpu.fp = jvm.cpu.sp;
-  jvm.cpu.pc = jvm.layout.interpreter_prologues[0].end;
-  for (const uintptr_t word : {caller.sp, uintptr_t{0}, jvm.leaf, uintptr_t{0}}) {
-    CHECK(jvm.Stack() == "leaf outer:c2@3 main@1");
-    jvm.Push(word);
-  }
-  jvm.cpu = caller;
-  jvm.cpu.pc = jvm.layout.interpreter.end - 8;
-  jvm.cpu.exit_return_pc = caller.pc;
-  jvm.cpu.exit_sender_sp = caller.sp;
-  CHECK(jvm.Stack() == "outer:c2@3 main@1");
 }
 
 TEST_CASE("compiled frames give their inlined methods") {
@@ -157,50 +80,6 @@ TEST_CASE("a method's names, modifiers and lines are copied") {
   CHECK(numbers == std::vector{0, 300, 3, 302, 503, 202});
 }
 
-struct Instruction {
-  std::string_view bytes;
-  int sp_change = 0;
-  int fp_slot = -1;  // where it stores the frame pointer, from the new sp
-  bool pops_fp = false;
-};
-
-TEST_CASE("a compiled frame is walked at each instruction of its prologue and epilogue") {
-  const std::vector<std::vector<Instruction>> prologues = {
-      {{"\x89\x84\x24\x00\xc0\xfe\xff"sv}, {"\x55", -8, 0}, {"\x48\x83\xec\x20", -32}},
-      {{"\x48\x81\xec\x28\x00\x00\x00"sv, -40}, {"\x48\x89\x6c\x24\x20", 0, 32}}};
-  const std::vector<std::vector<Instruction>> polls = {
-      {{"\x85\x05\x00\x10\x00\x00"sv}},
-      {{"\x4d\x8b\x97\x08\x01\x00\x00"sv}, {"\x41\x85\x02"}},
-      {{"\x49\x3b\xa7\x40\x03\x00\x00"sv}, {"\x0f\x87\x01\x00\x00\x00"sv}},
-      {{"\x49\x3b\x67\x28"}, {"\x0f\x87\x01\x00\x00\x00"sv}}};
-  std::vector<Instruction> code = prologues[GENERATE(0, 1)];
-  code.insert(code.begin(), {"\x0f\x1f\x84\x00\x00\x00\x00\x00"sv});
-  code.insert(code.end(), {{"\x90"}, {"\x48\x83\xc4\x20", 32}, {"\x5d", 8, -1, true}});
-  for (const Instruction& poll : polls[GENERATE(0, 1, 2, 3)]) code.push_back(poll);
-  code.push_back({"\xc3"});
-
-  WalkFixture jvm;
-  const bool from_compiled = GENERATE(false, true);
-  if (from_compiled) jvm.Run(jvm.compiled, 40);
-  // Earlier calls have left true-looking frames below.
-  const arch::Registers caller = jvm.cpu;
-  for (int i = 0; i < 3; ++i) jvm.Run(jvm.compiled, 60);
-  jvm.cpu = caller;
-  jvm.Call(jvm.Compile(jvm.leaf, {}).start);
-  std::string bytes;
-  for (const Instruction& instruction : code) bytes += instruction.bytes;
-  jvm.Write(jvm.cpu.pc, bytes);
-  for (const Instruction& instruction : code) {
-    CAPTURE(&instruction - code.data());
-    CHECK(jvm.Stack() == (from_compiled ? "leaf:c2 outer:c2@3 main@1" : "leaf:c2 main@1"));
-    if (instruction.pops_fp) jvm.cpu.fp = jvm.Word(jvm.cpu.sp);
-    jvm.cpu.pc += instruction.bytes.size();
-    jvm.cpu.sp += instruction.sp_change;
-    if (instruction.fp_slot >= 0) jvm.Put(jvm.cpu.sp + instruction.fp_slot, jvm.cpu.fp);
-    if (instruction.bytes == "\x90") jvm.cpu.fp = 42;
-  }
-}
-
 TEST_CASE("stubs lead to their caller, with or without a frame") {
   WalkFixture jvm;
   jvm.Run(jvm.compiled, 40);
@@ -209,70 +88,11 @@ TEST_CASE("stubs lead to their caller, with or without a frame") {
   const arch::Registers caller = jvm.cpu;
   jvm.Call(stub.start);
   CHECK(jvm.Stack() == name + ":stub outer:c2@3 main@1");
+  if (arch::kWalksAarch64 && name == "vtable chunks") return;  // There it never pushes anything.
   jvm.cpu = caller;
   jvm.CallWithFramePointer(stub.start + 20);
   if (name != "vtable chunks") jvm.cpu.sp -= 32;
   CHECK(jvm.Stack() == name + ":stub outer:c2@3 main@1");
-}
-
-TEST_CASE("an adapter is walked while it moves the return address") {
-  WalkFixture jvm;
-  jvm.Run(jvm.compiled, 40);
-  jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
-  const std::string expected = "I2C/C2I adapters:stub outer:c2@3 main@1";
-  CHECK(jvm.Stack() == expected);
-  jvm.cpu.entry_return_pc = jvm.Word(jvm.cpu.sp);
-  jvm.Put(jvm.cpu.sp, uintptr_t{7});  // an argument
-  jvm.cpu.sp -= 24;
-  CHECK(jvm.Stack() == expected);
-}
-
-TEST_CASE("an adapter's register for the caller's sp counts only once it has been set") {
-  WalkFixture jvm;
-  jvm.Run(jvm.compiled, 60);
-  const uintptr_t stale = jvm.cpu.sp;
-  jvm.Interpret(jvm.inner, 2);
-  jvm.Run(jvm.compiled, 40);
-  jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
-  jvm.cpu.entry_sender_sp = stale;
-  SECTION("in newer JDKs") { jvm.Write(jvm.cpu.pc + 20, "\x4c\x8d\x6c\x24\x08"); }
-  SECTION("in older ones") { jvm.Write(jvm.cpu.pc + 20, "\x58\x4c\x8b\xec"); }
-  SECTION("with the return address popped") {
-    jvm.Write(jvm.cpu.pc++, "\x58\x49\x89\xe5");
-    jvm.cpu.entry_return_pc = jvm.Word(jvm.cpu.sp);
-    jvm.cpu.sp += 8;
-  }
-  CHECK(jvm.Stack() ==
-        "I2C/C2I adapters:stub outer:c2@3 inner@2 leaf:inlined@0 inner:inlined@5 outer:c2@700 "
-        "main@1");
-}
-
-TEST_CASE("a stub that passes an exception on is walked at each instruction, past stale words") {
-  const std::vector<Instruction> rethrow = {{"\x48\x81\xec\x18\x00\x00\x00"sv, -24},
-                                            {"\x48\x89\x6c\x24\x10"},
-                                            {"\x48\xff\x74\x24\x18", -8},
-                                            {"\x48\x8f\x04\x24", 8},
-                                            {"\x48\x83\xc4\x10", 16},
-                                            {"\x5d", 8},
-                                            {"\x5a", 8},
-                                            {"\x41\xff\xe2"}};
-  WalkFixture jvm;
-  jvm.Run(jvm.compiled, 60);
-  const uintptr_t stale = jvm.cpu.pc;
-  jvm.Run(jvm.compiled, 40);
-  for (uintptr_t word = 0; word < 3; ++word) jvm.Put(jvm.cpu.sp + (word * 8), stale);
-  for (uintptr_t word = 2; word < 8; ++word) jvm.Put(jvm.cpu.sp - (word * 8), stale);
-  jvm.cpu.exception_pc = jvm.cpu.pc;
-  jvm.Call(jvm.Blob("rethrow", 32).start);
-  uintptr_t at = jvm.cpu.pc;
-  for (const Instruction& instruction : rethrow)
-    jvm.Write(std::exchange(at, at + instruction.bytes.size()), instruction.bytes);
-  for (const Instruction& instruction : rethrow) {
-    CHECK(jvm.Stack() ==
-          "rethrow:stub outer:c2@3 leaf:inlined@0 inner:inlined@5 outer:c2@700 main@1");
-    jvm.cpu.pc += instruction.bytes.size();
-    jvm.cpu.sp += instruction.sp_change;
-  }
 }
 
 TEST_CASE("a deoptimized frame is read at its original pc") {
@@ -410,7 +230,10 @@ TEST_CASE("a corrupt frame ends the stack with a mark, and gives no false frame"
   }
   SECTION("a return into a stub") { jvm.Put(fp + 8, jvm.Blob("vtable chunks", 0).start); }
   SECTION("a wild frame pointer") { jvm.Put(fp, ~uintptr_t{7}); }
-  SECTION("a caller below") { jvm.Put(fp + arch::kSenderSpOffset, sp - 64); }
+  SECTION("a caller below") {
+    jvm.Put(fp + 8, jvm.compiled.start + 40);
+    jvm.Put(fp + arch::kSenderSpOffset, sp - 64);
+  }
   SECTION("a frame that is its own caller") {
     jvm.Put(fp, fp);
     jvm.Put(fp + arch::kSenderSpOffset, sp);
