@@ -1,10 +1,12 @@
 # shellcheck shell=bash
 # Finds, chooses and installs JDKs.
 
-# shellcheck source=scripts/lib/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=scripts/lib/foreign_debs.sh
+source "$(dirname "${BASH_SOURCE[0]}")/foreign_debs.sh"
 
-supported_jdks=(8 11 17 21 25)
+# The long-term releases and the newest; and then all that are supported.
+# shellcheck disable=SC2034 # Read by the scripts that source this file.
+main_jdks=(8 11 17 21 25 27) supported_jdks=(8 11 17 21 23 24 25 26 27)
 
 # Prints the major version of the JDK at $1. Fails on anything else, a bare JRE included.
 jdk_major() {
@@ -74,20 +76,49 @@ use_jdk() {
   export JAVA_HOME PATH=$JAVA_HOME/bin:$PATH
 }
 
-# Installs conda-forge's build of each supported JDK that the machine lacks.
+# unpack_debian_jdk FOLDER SUITE DEBIAN_ARCH MAJOR
+# With the libc that it was built for. Its home is FOLDER/lib/jvm.
+unpack_debian_jdk() {
+  unpack_debs "$2" "$3" "$1/root" "openjdk-$4"-{jre,jdk}-headless libc6 libstdc++6 libgcc-s1 zlib1g ||
+    return
+  [[ -e $1/root/lib ]] || ln --symbolic usr/lib "$1/root/lib"
+  mkdir "$1/lib" && ln --symbolic "../root/usr/lib/jvm/java-$4-openjdk-$3" "$1/lib/jvm"
+}
+
+# Only Debian's unstable suite has the newest JDKs. They are made to use its libc, not the machine's.
+install_unstable_jdk() {
+  local home=$1/lib/jvm libraries search file
+  require_packages patchelf
+  unpack_debian_jdk "$1" sid "$(dpkg --print-architecture)" "$2" || return
+  libraries=$1/root/usr/lib/$(uname -m)-linux-gnu
+  for file in "$home"/bin/* "$home"/lib/jspawnhelper; do
+    patchelf --set-interpreter "$libraries"/ld-linux*.so.? "$file" || return
+  done
+  # So that the folder `usr/lib` is enough by itself, wherever it is mounted.
+  find "$home/" -type l -xtype f -exec cp --dereference {} {}.copy \; \
+    -exec mv {}.copy {} \;
+  # shellcheck disable=SC2016 # For the dynamic linker.
+  search=$(printf '$ORIGIN/%s:' ../lib .. {../../..,../../../..}/"${libraries##*/}")
+  # Unlike a RUNPATH, a program's RPATH also holds for an agent that it loads.
+  for file in "$home"/bin/* "$home"/lib/{jspawnhelper,*.so,server/*.so}; do
+    patchelf --force-rpath --set-rpath "${search%:}" "$file" || return
+  done
+  "$home/bin/java" -Xshare:dump >/dev/null
+}
+
+# install_missing_jdks MAJOR...
 install_missing_jdks() {
   [[ -z ${SPANPROF_JDKS:-} ]] ||
     die "SPANPROF_JDKS would hide newly installed JDKs; unset it to install them"
   local major found
   found=$(find_jdks)
-  for major in "${supported_jdks[@]}"; do
-    ! grep -q "^$major " <<<"$found" || continue
-    have_command micromamba || die "JDK $major is missing, and installing it needs micromamba;" \
-      "put micromamba on PATH, or install the JDKs yourself and list them in SPANPROF_JDKS"
-    log "Installing JDK $major into $cache_dir/jdks/$major"
-    rm -rf "$cache_dir/jdks/$major" # What an interrupted run left.
-    micromamba create --yes --quiet --prefix "$cache_dir/jdks/$major" \
-      --override-channels --channel conda-forge "openjdk=$major" >&2 ||
-      die "micromamba could not install JDK $major"
+  for major in "$@"; do
+    if grep -q "^$major " <<<"$found"; then
+      continue
+    elif ((major <= 25)); then
+      install_once "$cache_dir/jdks/$major" install_from_conda "openjdk=$major"
+    else
+      install_once "$cache_dir/jdks/$major" install_unstable_jdk "$major"
+    fi
   done
 }

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# Usage: tests/packages/check.sh [tar] [deb] [clone]
+# Usage: tests/packages/check.sh [tar] [deb] [musl] [clone]
 #
 # Has each way of installing do the main job: outside the checkout, with the checkout hidden, and as
-# a user other than root. `tar` and `deb` take what scripts/package made. `clone` builds and installs
+# a user other than root. `tar` and `deb` take what scripts/package made, and `tar` also tries the
+# oldest glibc. `musl` tries the tar.gz with a stand-in for a JVM on musl.
+# `clone` builds and installs
 # a fresh clone, which takes minutes.
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
@@ -66,6 +68,57 @@ check_installed() {
   expect "zsh" "$(complete_in_zsh "$prefix" wh)" why
 }
 
+# Of every package, whatever its CPU.
+check_needs() {
+  local package folder file newest
+  for package in "$project_dir"/build/packages/*.tar.gz; do
+    folder=$(mktemp --directory "$scratch/needs.XXXXXX")
+    tar -xzf "$package" -C "$folder" --strip-components=1
+    for file in "$folder"/{bin/spanprof,lib/libspanprof.so}; do
+      newest=$(readelf --version-info "$file" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
+      expect "the newest glibc that $file needs" "$(sort -V <<<"$newest"$'\n'GLIBC_2.17 | tail -n 1)" \
+        GLIBC_2.17
+      expect "the libraries that $file needs beside libc's" "$(readelf --dynamic "$file" |
+        sed -nE '/NEEDED/{/\[(lib(c|m|dl|rt|pthread)\.so|ld-linux)/!p}')" ''
+    done
+  done
+}
+
+# conda-forge's JDK runs on that glibc too, given a launcher that asks for it.
+check_on_oldest_glibc() {
+  local libc=$portable_dir/gcc-$host_cpu/$host_cpu-conda-linux-gnu/sysroot/lib64
+  local jdk=$cache_dir/jdks/11 home=$scratch/old-jdk
+  require_packages patchelf
+  install_once "$jdk" install_from_conda openjdk=11
+  mkdir -p "$home/bin"
+  ln --symbolic "$jdk"/lib/jvm/{lib,conf} "$home"
+  cp "$jdk/lib/jvm/bin/java" "$1/bin/spanprof" "$home/bin"
+  cp "$1/lib/libspanprof.so" "$home/bin"
+  for program in "$home"/bin/{java,spanprof}; do
+    patchelf --set-interpreter "$libc"/ld-2.17.so "$program"
+    patchelf --force-rpath --set-rpath "$libc:$home/lib/jli:$home/lib:$jdk/lib" "$program"
+  done
+  javac --release 11 -d "$home/classes" "$project_dir"/java/example/src/main/java/*/*/*.java
+  "$home/bin/spanprof" run -o "$home/shop.jfr" -- "$home/bin/java" -cp "$home/classes" \
+    spanprof.example.Main 4
+  [[ $("$home/bin/spanprof" why "$home/shop.jfr") == *spanprof.example.Inventory.restock* ]] ||
+    die "on glibc 2.17, why does not name the lock's holder"
+}
+
+check_on_musl() {
+  local answer pid
+  require_packages musl-tools
+  # The command knows a JVM by this file's name.
+  musl-gcc -I"$JAVA_HOME"/include{,/linux} -o "$scratch/libjvm.so" \
+    "$project_dir/tests/packages/musl_jvm.c"
+  "$scratch/libjvm.so" >"$scratch/loaded" &
+  pid=$!
+  answer=$("$1/bin/spanprof" start "$pid" -o "$scratch/musl.jfr" 2>&1) || true
+  wait "$pid" || die "the agent did not load on musl: $answer"
+  expect "the agent for musl" "$(<"$scratch/loaded")" "$1/lib/musl/libspanprof.so"
+  [[ $answer == *"spanprof needs"* ]] || die "on musl, the agent's error was lost: $answer"
+}
+
 check_jars() {
   local artifact
   for artifact in spanprof spanprof-opentelemetry spanprof-perfmark; do
@@ -84,17 +137,25 @@ for way in "$@"; do
     tar)
       # Renamed, and with a space in its path.
       prefix="$prefix/moved here" && mkdir "$prefix"
-      tar -xzf "$project_dir"/build/packages/*.tar.gz -C "$prefix" --strip-components=1
+      tar -xzf "$project_dir"/build/packages/*-"$host_cpu".tar.gz -C "$prefix" --strip-components=1
       check_jars "$prefix"
+      check_needs
+      check_on_oldest_glibc "$prefix"
+      ;;
+    musl)
+      tar -xzf "$project_dir"/build/packages/*-"$host_cpu".tar.gz -C "$prefix" --strip-components=1
+      check_needs
+      check_on_musl "$prefix"
+      continue
       ;;
     deb)
-      dpkg-deb --extract "$project_dir"/build/packages/*.deb "$prefix"
+      dpkg-deb --extract "$project_dir"/build/packages/*_"$(debian_arch_of "$host_cpu")".deb "$prefix"
       prefix=$prefix/usr
       check_jars "$prefix"
       ;;
     clone)
       git clone --quiet "file://$project_dir" "$scratch/source"
-      "$scratch/source/scripts/build"
+      SPANPROF_PORTABLE='' "$scratch/source/scripts/build"
       cmake --install "$scratch/source/build" --prefix "$prefix" >/dev/null
       rm -rf "$scratch/source"
       ;;
