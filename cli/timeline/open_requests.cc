@@ -6,6 +6,7 @@
 #include "cli/analysis/span_summary.h"
 #include "cli/profile/parallel.h"
 #include "cli/timeline/final_snapshots.h"
+#include "cli/timeline/frame_roles.h"
 #include "cli/timeline/idleness.h"
 #include "cli/timeline/likely_tag.h"
 #include "cli/timeline/open_operations.h"
@@ -79,6 +80,17 @@ bool IsBackInPool(const std::optional<ThreadSnapshot>& snapshot, const StackTabl
          AwaitsWork(table, snapshot->stack);
 }
 
+// Then the task that began the span is over, wherever the thread was seen last.
+bool WasBetweenTasks(const UnfinishedSpan& span, const Timeline& timeline) {
+  const StackTable& table = timeline.profile().stacks;
+  return std::ranges::any_of(
+      timeline.Near(span.thread, span.time.start, span.time.end), [&](const Slice& slice) {
+        return slice.start > span.time.start &&
+               std::ranges::any_of(table.stacks[slice.stack].frames,
+                                   [&](FrameId frame) { return AwaitsPoolTask(table, frame); });
+      });
+}
+
 OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& outermost,
                            const Timeline& timeline) {
   const ActivityProfile& profile = selection.profile();
@@ -96,7 +108,7 @@ OpenRequests FindOnThreads(const ActivitySelection& selection, const Outermost& 
       continue;
     const std::optional<ThreadSnapshot> snapshot = LastSeen(timeline, thread, {start, end});
     if (open[index].handed_off || HoldsRequests(neighbours, history, outermost) ||
-        IsBackInPool(snapshot, profile.stacks)) {
+        IsBackInPool(snapshot, profile.stacks) || WasBetweenTasks(open[index], timeline)) {
       found.abandoned_count += end - start >= kLongOpen ? 1 : 0;
       continue;
     }

@@ -151,6 +151,10 @@ TEST_CASE("a span that its thread has left behind is no hang") {
   uint64_t count = 100;
   TestOpenSpan flags;
   SECTION("for its pool") { scene.Wait(1, 1000, 9000, kInPool); }
+  SECTION("for its pool, and then for a task with no span") {
+    scene.Wait(1, 1001, 3000, kInPool);
+    scene.Wait(1, 3000, 9000, kPoolTask + "a.Chores.sweep java.lang.Thread.sleep");
+  }
   SECTION("for other requests") {
     scene.Serve(1, "list", 1001, 9000, 1, kServes + "a.Catalog.read");
     count += 800;

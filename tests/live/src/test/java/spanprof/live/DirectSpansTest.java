@@ -35,7 +35,7 @@ class DirectSpansTest extends LiveTest {
   void withoutTheRecordersClockTheAgentsOrNanoTimeIsRead(int jdk) throws Exception {
     String off = JFR_CLOCK.replace('+', '-');
     assertEquals("nanoTime", clockRead(jdk, "monotonic", off));
-    Profile profile = run(jdk, "platform", "tsc", "-Xint", off);
+    Profile profile = runUntilClockIsSampled(jdk, "tsc", off);
     boolean hasCounter = profile.events("jdk.ActiveSetting")
                              .stream()
                              .anyMatch(setting -> "tsc".equals(setting.getString("value")));
@@ -53,14 +53,20 @@ class DirectSpansTest extends LiveTest {
   }
 
   private String clockRead(int jdk, String clock, String flag) throws Exception {
-    // The quickest clock takes so little of a run that it can go without a sample.
-    for (int left = 4;; left--) {
+    return clockIn(runUntilClockIsSampled(jdk, clock, flag));
+  }
+
+  /**
+   * A clock takes about 1% of a run's 100 kernel ticks, so one run in three has no sample of it.
+   */
+  private Profile runUntilClockIsSampled(int jdk, String clock, String flag) throws Exception {
+    for (int left = 20;; left--) {
       Profile profile = run(jdk, "platform", clock, "-Xint", flag);
       if (left == 0
           || profile.samples().stream().anyMatch(each
               -> each.hasFrame(BusySpans.class.getName() + ".skip:")
                   && CLOCK_FRAMES.values().stream().anyMatch(each::hasFrame))) {
-        return clockIn(profile);
+        return profile;
       }
     }
   }
