@@ -1,6 +1,7 @@
 #include "agent/spans/span_buffers.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace spanprof::agent {
@@ -22,10 +23,9 @@ SpanRecord* SpanBuffers::ReserveInNewBlock(SpanBlock*& block) {
   Retire(block);
   block = TakeEmptyBlock();
   if (block == nullptr) return nullptr;
-  // Otherwise the fence that ends each JNI call, even the clock's, waits for one miss after
-  // another.
-  for (size_t line = 0; line < sizeof(SpanBlock); line += arch::kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(block) + line, 1);
+  // Takes all its cache lines from the writer's CPU at once. Otherwise the fence that ends each JNI
+  // call, even the clock's, waits for one after another. Prefetches in such numbers are dropped.
+  std::memset(block->slots.data(), 0, sizeof(block->slots));
   return block->slots.data();
 }
 
