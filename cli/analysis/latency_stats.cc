@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "cli/profile/parallel.h"
 
 namespace spanprof {
@@ -28,33 +26,91 @@ struct SpanSum {
   double nanos = 0;
 };
 
-// Tallies the spans by `key_of(span)`, which may give nothing. Sorted; a key may occur repeatedly.
-template <typename Key, typename KeyOf>
-std::vector<std::pair<Key, SpanSum>> TallyBy(const SpanSource& spans,
-                                             std::span<const LikeSpans> unsaved,
-                                             const KeyOf& key_of) {
-  PerWorker<absl::flat_hash_map<Key, SpanSum>> tallies;
+// The spans that were not saved come last, to worker 0.
+template <typename Visit>
+void ForEachSpan(const SpanSource& spans, std::span<const LikeSpans> unsaved, const Visit& visit) {
   spans([&](size_t worker, std::span<const Span> batch) {
-    auto& own = tallies[worker];
-    for (const Span& span : batch) {
-      if (const std::optional<Key> key = key_of(span)) {
-        SpanSum& tally = own[*key];
-        ++tally.count;
-        tally.nanos += static_cast<double>(span.duration());
-      }
-    }
+    for (const Span& span : batch) visit(worker, span, 1);
   });
-  std::vector<std::pair<Key, SpanSum>> all;
-  for (const auto& [tag, duration, count] : unsaved) {
-    if (const std::optional<Key> key =
-            key_of(Span{.start = 0, .end = duration, .thread = 0, .tag = tag}))
-      all.push_back({*key, {count, static_cast<double>(count) * static_cast<double>(duration)}});
-  }
+  for (const auto& [tag, duration, count] : unsaved)
+    visit(0, Span{.start = 0, .end = duration, .thread = 0, .tag = tag}, count);
+}
+
+// Sorted; a bucket may occur repeatedly.
+std::vector<std::pair<Bucket, SpanSum>> TallyBuckets(const SpanSource& spans,
+                                                     std::span<const LikeSpans> unsaved) {
+  PerWorker<absl::flat_hash_map<Bucket, SpanSum>> tallies;
+  ForEachSpan(spans, unsaved, [&](size_t worker, const Span& span, uint64_t count) {
+    SpanSum& tally = tallies[worker][BucketOf(span)];
+    tally.count += count;
+    tally.nanos += static_cast<double>(count) * static_cast<double>(span.duration());
+  });
+  std::vector<std::pair<Bucket, SpanSum>> all;
   for (size_t worker = 0; worker < WorkerCount(); ++worker) {
     all.insert(all.end(), tallies[worker].begin(), tallies[worker].end());
     tallies[worker] = {};
   }
-  std::ranges::sort(all, {}, &std::pair<Key, SpanSum>::first);
+  std::ranges::sort(all, {}, &std::pair<Bucket, SpanSum>::first);
+  return all;
+}
+
+// Those of one bucket. They take no more room than twice their distinct values.
+class ExactDurations {
+ public:
+  void Add(int64_t duration, uint64_t count) {
+    counts_.emplace_back(duration, count);
+    if (counts_.size() >= limit_) Sort();
+  }
+  void Add(const ExactDurations& other) {
+    for (const auto& [duration, count] : other.counts_) Add(duration, count);
+  }
+
+  void Sort() {
+    std::ranges::sort(counts_, {}, &Count::first);
+    size_t kept = 0;
+    for (const Count& one : counts_) {
+      if (kept != 0 && counts_[kept - 1].first == one.first) {
+        counts_[kept - 1].second += one.second;
+      } else {
+        counts_[kept++] = one;
+      }
+    }
+    counts_.resize(kept);
+    limit_ = std::max(limit_, 2 * kept);
+  }
+
+  // Once sorted. 0 beyond the last, which is asked for only if a file changed between the passes.
+  [[nodiscard]] int64_t AtRank(uint64_t rank) const {
+    for (const auto& [duration, count] : counts_) {
+      if (rank <= count) return duration;
+      rank -= count;
+    }
+    return 0;
+  }
+
+ private:
+  using Count = std::pair<int64_t, uint64_t>;
+
+  std::vector<Count> counts_;
+  size_t limit_ = 4096;
+};
+
+// `wanted` numbers the buckets from 0.
+std::vector<ExactDurations> ReadBuckets(const SpanSource& spans, std::span<const LikeSpans> unsaved,
+                                        const absl::flat_hash_map<Bucket, size_t>& wanted) {
+  PerWorker<absl::flat_hash_map<size_t, ExactDurations>> parts;
+  ForEachSpan(spans, unsaved, [&](size_t worker, const Span& span, uint64_t count) {
+    if (const auto found = wanted.find(BucketOf(span)); found != wanted.end())
+      parts[worker][found->second].Add(span.duration(), count);
+  });
+  std::vector<ExactDurations> all(wanted.size());
+  ParallelFor(all.size(), [&](size_t, size_t index) {
+    for (size_t worker = 0; worker < WorkerCount(); ++worker) {
+      if (const auto found = parts[worker].find(index); found != parts[worker].end())
+        all[index].Add(std::exchange(found->second, {}));
+    }
+    all[index].Sort();
+  });
   return all;
 }
 
@@ -90,9 +146,9 @@ std::vector<LatencyStats> MeasureLatencies(const SpanSource& spans,
                                            std::span<const LikeSpans> unsaved) {
   std::vector<LatencyStats> stats;
   std::vector<Place> places;
-  absl::flat_hash_set<Bucket> wanted;
+  absl::flat_hash_map<Bucket, size_t> wanted;
   {
-    const auto buckets = TallyBy<Bucket>(spans, unsaved, BucketOf);
+    const auto buckets = TallyBuckets(spans, unsaved);
     for (auto first = buckets.begin(), last = first; first != buckets.end(); first = last) {
       LatencyStats& tag =
           stats.emplace_back(LatencyStats{.tag = TagOf(first->first), .percentiles = {}});
@@ -101,27 +157,16 @@ std::vector<LatencyStats> MeasureLatencies(const SpanSource& spans,
         tag.total_nanos += last->second.nanos;
       }
       for (const double percentile : percentiles) {
-        wanted.insert(
-            places.emplace_back(Locate({first, last}, NearestRank(percentile, tag.count))).bucket);
+        places.push_back(Locate({first, last}, NearestRank(percentile, tag.count)));
+        wanted.try_emplace(places.back().bucket, wanted.size());
       }
     }
   }
 
-  using Value = std::pair<Bucket, int64_t>;
-  const auto values = TallyBy<Value>(spans, unsaved, [&](const Span& span) {
-    const Bucket bucket = BucketOf(span);
-    return wanted.contains(bucket) ? std::optional(Value(bucket, span.duration())) : std::nullopt;
-  });
+  const std::vector<ExactDurations> exact = ReadBuckets(spans, unsaved, wanted);
   for (size_t index = 0; index < places.size(); ++index) {
-    auto value = std::ranges::lower_bound(values, Value(places[index].bucket, 0), {},
-                                          &std::pair<Value, SpanSum>::first);
-    for (uint64_t rank = places[index].rank; value != values.end() && rank > value->second.count;
-         ++value) {
-      rank -= value->second.count;
-    }
-    // The end is reached only if a file changed between the passes.
     stats[index / percentiles.size()].percentiles.push_back(
-        value == values.end() ? 0 : value->first.second);
+        exact[wanted.at(places[index].bucket)].AtRank(places[index].rank));
   }
   return stats;
 }

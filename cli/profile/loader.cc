@@ -110,6 +110,8 @@ absl::StatusOr<ActivityProfile> LoadActivity(const RecordingFiles& files, const 
                       NewCpuReader(profile.cpu), NewGarbageReader(profile.garbage),
                       NewPeerReader(profile.peers), NewSafepointReader(profile.safepoints));
   RETURN_IF_ERROR(ReadInto(profile, readers, files, tags, progress));
+  profile.spans->ExpectManyPasses(profile.Count<events::Span>() +
+                                  profile.Count<events::MethodTrace>());
   profile.queues = Queues(profile.spans->traces(), profile.threads, profile.stacks);
   return profile;
 }

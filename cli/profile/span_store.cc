@@ -128,10 +128,13 @@ void SpanStore::ForEach(ReadProgress& progress, Visitor visit) {
   if (traces_.size() != 0) ForEachOperation(true, visit);
 }
 
-void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
+void SpanStore::ExpectManyPasses(size_t count) {
   constexpr size_t kMostHeld = (48 << 20) / sizeof(Span);
-  const size_t pass = ++passes_;
-  const bool holds = pass == 3 && spans_in_first_pass_ <= kMostHeld;
+  holds_next_pass_ = count <= kMostHeld;
+}
+
+void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
+  const bool holds = std::exchange(holds_next_pass_, false);
   PerWorker<std::vector<Span>> batches;
   PerWorker<std::vector<std::vector<Span>>> kept;
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
@@ -141,7 +144,6 @@ void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
       std::erase_if(batch, [&](const Span& span) { return traces_.repeated().Has(span); });
       if (batch.empty()) range.end = range.begin;  // so that later passes skip it
     }
-    if (pass == 1) spans_in_first_pass_ += batch.size();
     if (holds) kept[worker].push_back(batch);
     visit(worker, batch);
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -84,6 +83,8 @@ class SpanStore {
   [[nodiscard]] const Traces& traces() const { return traces_; }
   // Whether the files hold any span, operation or request, whatever its tag.
   [[nodiscard]] bool HasAny() const { return has_plain_spans_ || traces_.size() != 0; }
+  // For a caller that makes many passes: if `count` spans are few enough, they are decoded once.
+  void ExpectManyPasses(size_t count);
   // In no particular order.
   std::vector<Link> ReadLinks(ReadProgress& progress);
 
@@ -114,9 +115,7 @@ class SpanStore {
 
   std::vector<ChunkSpans> chunks_;
   bool has_plain_spans_ = false;
-  // A command that makes many passes keeps what the third one decodes, if the first found few.
-  size_t passes_ = 0;
-  std::atomic<size_t> spans_in_first_pass_{0};
+  bool holds_next_pass_ = false;
   std::vector<std::vector<Span>> held_;
   Traces traces_;
 };

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "cli/profile/parallel.h"
 #include "cli/report/thinning.h"
 #include "cli/why/span_trails.h"
 
@@ -143,10 +144,9 @@ std::vector<SpanDetail> DetailSpans(std::span<const Span> spans, const SpanSourc
   std::vector<NestedSpans> nested =
       FindNestedSpans(spans, candidates, tags, timeline.profile().spans->traces());
   FitInnerSpans(std::span(nested).subspan(slowest));
-  std::vector<SpanDetail> details;
-  details.reserve(spans.size());
-  for (size_t i = 0; i < spans.size(); ++i)
-    details.push_back(DetailOf(spans[i], nested[i], timeline));
+  std::vector<SpanDetail> details(spans.size());
+  ParallelFor(spans.size(),
+              [&](size_t, size_t i) { details[i] = DetailOf(spans[i], nested[i], timeline); });
   FollowDetails(ChooseToFollow(details, tags), every_span, timeline);
   FitSlices(std::span(details).first(slowest), kSlowestBudget);
   FitSlices(std::span(details).subspan(slowest), kOthersBudget);

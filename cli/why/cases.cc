@@ -7,23 +7,33 @@
 namespace spanprof {
 
 absl::flat_hash_map<TagId, TagSample> SampleRequests(
-    const SpanSource& requests, absl::FunctionRef<LatencyClass(const Span&)> class_of) {
+    const SpanSource& requests, size_t tag_count,
+    absl::FunctionRef<LatencyClass(const Span&)> class_of) {
+  constexpr size_t kNormalOfAllTags = 40'000;
+  constexpr size_t kLeastNormal = 200;
+  const TagSample empty{
+      .slow = RequestSample(),
+      .normal = RequestSample(std::clamp(kNormalOfAllTags / std::max<size_t>(tag_count, 1),
+                                         kLeastNormal, RequestSample::kMostPicks))};
   PerWorker<absl::flat_hash_map<TagId, TagSample>> parts;
   requests([&](size_t worker, std::span<const Span> batch) {
     for (const Span& request : batch) {
       const LatencyClass latency = class_of(request);
+      if (latency != LatencyClass::kSlow && latency != LatencyClass::kBaseline) continue;
+      TagSample& sample = parts[worker].try_emplace(request.tag, empty).first->second;
       if (latency == LatencyClass::kSlow) {
-        parts[worker][request.tag].slow.Add(request, static_cast<double>(request.duration() + 1));
-      } else if (latency == LatencyClass::kBaseline) {
-        parts[worker][request.tag].normal.Add(request, 1);
+        sample.slow.Add(request, static_cast<double>(request.duration() + 1));
+      } else {
+        sample.normal.Add(request, 1);
       }
     }
   });
   absl::flat_hash_map<TagId, TagSample> all = std::move(parts[0]);
   for (size_t worker = 1; worker < WorkerCount(); ++worker) {
     for (const auto& [tag, part] : parts[worker]) {
-      all[tag].slow.Merge(part.slow);
-      all[tag].normal.Merge(part.normal);
+      TagSample& sample = all.try_emplace(tag, empty).first->second;
+      sample.slow.Merge(part.slow);
+      sample.normal.Merge(part.normal);
     }
   }
   return all;

@@ -17,9 +17,11 @@ struct TagSample {
   RequestSample normal;
 };
 
-// Takes one pass. `class_of` is called from several threads.
+// Takes one pass. `class_of` is called from several threads, and takes up `tag_count` tags. The
+// more they are, the fewer normal requests each keeps.
 absl::flat_hash_map<TagId, TagSample> SampleRequests(
-    const SpanSource& requests, absl::FunctionRef<LatencyClass(const Span&)> class_of);
+    const SpanSource& requests, size_t tag_count,
+    absl::FunctionRef<LatencyClass(const Span&)> class_of);
 
 // `slice` is one of the request's. Its weight is its time.
 Delay DelayOf(const Slice& slice, const Span& request, const Timeline& timeline);

@@ -16,7 +16,7 @@ void Durations::Add(double duration, double stopped, double weight) {
 
 void Durations::AddUnstopped(double duration, double weight) {
   unstopped_ += weight;
-  unstopped_logs_ += weight * std::log1p(std::max(duration, 0.0));
+  unstopped_logs_ += weight * std::log(1 + std::max(duration, 0.0));
 }
 
 void Durations::Merge(const Durations& other) {

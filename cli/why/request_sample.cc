@@ -8,8 +8,6 @@
 namespace spanprof {
 namespace {
 
-constexpr size_t kMostPicks = 2000;
-
 // In (0, 1], and the same in every run.
 double LotOf(const Span& request) {
   std::minstd_rand mixer(
@@ -27,15 +25,16 @@ void RequestSample::Add(const Span& request, double size) {
 void RequestSample::Add(const Entry& entry) {
   if (entry.priority <= least_priority_) return;
   entries_.push_back(entry);
-  if (entries_.size() < 2 * kMostPicks) return;
+  if (entries_.size() < 2 * most_picks_) return;
   KeepHighest(entries_);
   least_priority_ = entries_.back().priority;
 }
 
-void RequestSample::KeepHighest(std::vector<Entry>& entries) {
-  if (entries.size() <= kMostPicks) return;
-  std::ranges::nth_element(entries, entries.begin() + kMostPicks, std::greater(), &Entry::priority);
-  entries.resize(kMostPicks + 1);
+void RequestSample::KeepHighest(std::vector<Entry>& entries) const {
+  if (entries.size() <= most_picks_) return;
+  std::ranges::nth_element(entries, entries.begin() + static_cast<ptrdiff_t>(most_picks_),
+                           std::greater(), &Entry::priority);
+  entries.resize(most_picks_ + 1);
 }
 
 void RequestSample::Merge(const RequestSample& other) {
@@ -45,9 +44,9 @@ void RequestSample::Merge(const RequestSample& other) {
 std::vector<RequestSample::Pick> RequestSample::Picks() const {
   std::vector<Entry> highest = entries_;
   KeepHighest(highest);
-  const double bar = highest.size() > kMostPicks ? highest.back().priority : 0;
+  const double bar = highest.size() > most_picks_ ? highest.back().priority : 0;
   std::vector<Pick> picks;
-  for (const Entry& entry : highest | std::views::take(kMostPicks))
+  for (const Entry& entry : highest | std::views::take(most_picks_))
     picks.push_back({entry.request, std::max(bar / entry.size, 1.0)});
   std::ranges::sort(picks, {}, [](const Pick& pick) {
     return std::tuple(pick.request.start, pick.request.end, pick.request.thread);

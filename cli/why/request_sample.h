@@ -14,6 +14,10 @@ class RequestSample {
     double stands_for;
   };
 
+  static constexpr size_t kMostPicks = 2000;
+
+  explicit RequestSample(size_t most_picks = kMostPicks) : most_picks_(most_picks) {}
+
   // The chance of being picked grows with `size`.
   void Add(const Span& request, double size);
   void Merge(const RequestSample& other);
@@ -29,8 +33,9 @@ class RequestSample {
 
   void Add(const Entry& entry);
   // Leaves those to pick, and after them the one that sets their weights, if there are more.
-  static void KeepHighest(std::vector<Entry>& entries);
+  void KeepHighest(std::vector<Entry>& entries) const;
 
+  size_t most_picks_;
   std::vector<Entry> entries_;
   double least_priority_ = 0;  // of any that may still be picked
 };

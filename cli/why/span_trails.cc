@@ -86,7 +86,7 @@ void AddNormalRequests(std::span<Case> cases, const SpanSource& every_span,
     return normal.contains(span.tag) && span.joinable() && !span.open ? LatencyClass::kBaseline
                                                                       : LatencyClass::kIgnored;
   };
-  for (const auto& [tag, sample] : SampleRequests(every_span, class_of))
+  for (const auto& [tag, sample] : SampleRequests(every_span, normal.size(), class_of))
     normal[tag] = FewNormalOf(sample.normal, timeline);
   for (Case& one : cases) one.normal = normal[tag_of(one)];
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "cli/profile/parallel.h"
 
@@ -197,17 +198,24 @@ absl::flat_hash_map<TagId, TagBreakdowns> BreakDownByTag(
   });
   absl::flat_hash_map<TagId, TagBreakdowns> all = std::move(parts[0]);
   for (size_t worker = 1; worker < workers; ++worker) {
-    for (const auto& [tag, part] : parts[worker]) {
-      all[tag].normal.Merge(part.normal);
-      all[tag].slow.Merge(part.slow);
+    for (const TagId tag : parts[worker] | std::views::keys) all.try_emplace(tag);
+  }
+  std::vector<std::pair<TagId, TagBreakdowns*>> tags;
+  for (auto& [tag, breakdowns] : all) tags.emplace_back(tag, &breakdowns);
+  ParallelFor(tags.size(), [&](size_t, size_t index) {
+    auto& [normal, slow] = *tags[index].second;
+    for (size_t worker = 1; worker < workers; ++worker) {
+      const auto found = parts[worker].find(tags[index].first);
+      if (found == parts[worker].end()) continue;
+      const TagBreakdowns part = std::move(found->second);
+      normal.Merge(part.normal);
+      slow.Merge(part.slow);
     }
-  }
-  for (auto& [tag, breakdowns] : all) {
     const std::optional<double> unstopped =
-        timeline.is_thinned() ? breakdowns.normal.durations().Unstopped() : std::nullopt;
-    breakdowns.normal.FitToDurations(timeline, unstopped);
-    breakdowns.slow.FitToDurations(timeline, unstopped);
-  }
+        timeline.is_thinned() ? normal.durations().Unstopped() : std::nullopt;
+    normal.FitToDurations(timeline, unstopped);
+    slow.FitToDurations(timeline, unstopped);
+  });
   return all;
 }
 

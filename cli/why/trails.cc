@@ -56,7 +56,7 @@ void FollowCausesOf(Explanation& explanation, const ExplainedRequests& requests,
   }
   absl::flat_hash_map<TagId, TagSample> samples;
   if (!explanation.causes.empty()) {
-    samples = SampleRequests(requests.judged, [&](const Span& request) {
+    samples = SampleRequests(requests.judged, findings.size(), [&](const Span& request) {
       const auto found = findings.find(request.tag);
       if (found == findings.end() || !request.joinable()) return LatencyClass::kIgnored;
       if (!found->second->backlogged) return requests.class_of(request);
@@ -107,7 +107,7 @@ void FollowCausesOf(Changes& changes, const std::array<TimedRecording, 2>& recor
     }
     Inquiry inquiry;
     absl::flat_hash_map<TagId, TagSample> samples =
-        SampleRequests(selection.spans(), [&](const Span& request) {
+        SampleRequests(selection.spans(), changed.size(), [&](const Span& request) {
           return changed.contains(request.tag) ? LatencyClass::kSlow : LatencyClass::kIgnored;
         });
     for (const auto& [tag, change] : changed) {
