@@ -1,9 +1,9 @@
 #include "agent/hotspot/safepoint_variables.h"
-#include "agent/arch/cpu.h"
 
 #include <algorithm>
 #include <array>
 
+#include "agent/arch/cpu.h"
 #include "agent/hotspot/perf_counters.h"
 #include "agent/hotspot/private_variables.h"
 

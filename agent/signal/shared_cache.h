@@ -24,6 +24,8 @@ class SharedCache {
     return entry.version.load(std::memory_order_relaxed) == version;
   }
 
+  void Prefetch(uint64_t key) const { __builtin_prefetch(&EntryOf(key)); }
+
   void Add(uint64_t key, const Value& value) {
     Entry& entry = EntryOf(key);
     uint64_t version = entry.version.load(std::memory_order_relaxed);

@@ -25,12 +25,28 @@ class CodeCache {
 
   [[nodiscard]] CodeBlob Find(uintptr_t pc) const {
     if (layout_.interpreter.Contains(pc)) return {.kind = CodeKind::kInterpreter};
-    for (const VmLayout::CodeHeap& heap : layout_.code_heaps) {
-      if (!heap.range.Contains(pc)) continue;
-      const uintptr_t blob = FindIn(heap, pc);
-      return {blob, blob == 0 ? CodeKind::kNone : Classify(blob)};
-    }
-    return {};
+    const uintptr_t block = BlockAt(pc);
+    if (block == 0 || memory_.template Read<uint8_t>(block + layout_.blob.block_used) == 0)
+      return {};
+    const uintptr_t blob = block + layout_.blob.block_header_size;
+    return {blob, Classify(blob)};
+  }
+
+  // These two fetch what Find() reads, the first what the second does.
+  void PrefetchMap(uintptr_t pc) const {
+    if (const VmLayout::CodeHeap* heap = HeapAt(pc))
+      Prefetch(heap->segment_map + SegmentAt(*heap, pc));
+  }
+  // Gives what may be a blob, of no known kind.
+  [[nodiscard]] CodeBlob PrefetchBlob(uintptr_t pc) const {
+    const uintptr_t block = BlockAt(pc);
+    if (block == 0) return {};
+    const uintptr_t blob = block + layout_.blob.block_header_size;
+    Prefetch(block + layout_.blob.block_used);
+    for (const uintptr_t field : {layout_.blob.name, layout_.blob.frame_size,
+                                  layout_.nmethod.compile_id, layout_.nmethod.level})
+      Prefetch(blob + field);
+    return {.address = blob};
   }
 
   [[nodiscard]] uintptr_t Name(CodeBlob blob) const {
@@ -116,17 +132,29 @@ class CodeCache {
   static constexpr uint8_t kFreeSegment = 0xff;
   static constexpr int kMaxHops = 4096;
 
+  static void Prefetch(uintptr_t address) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
+  }
+
+  [[nodiscard]] const VmLayout::CodeHeap* HeapAt(uintptr_t pc) const {
+    for (const VmLayout::CodeHeap& heap : layout_.code_heaps) {
+      if (heap.range.Contains(pc)) return &heap;
+    }
+    return nullptr;
+  }
+  static uintptr_t SegmentAt(const VmLayout::CodeHeap& heap, uintptr_t pc) {
+    return (pc - heap.range.begin) >> heap.log2_segment_size;
+  }
+
   // Each segment's byte says how far back to look for the start of its block.
-  [[nodiscard]] uintptr_t FindIn(const VmLayout::CodeHeap& heap, uintptr_t pc) const {
-    uintptr_t segment = (pc - heap.range.begin) >> heap.log2_segment_size;
+  [[nodiscard]] uintptr_t BlockAt(uintptr_t pc) const {
+    const VmLayout::CodeHeap* heap = HeapAt(pc);
+    if (heap == nullptr) return 0;
+    uintptr_t segment = SegmentAt(*heap, pc);
     for (int hops = 0; hops < kMaxHops; ++hops) {
-      const auto distance = memory_.template Read<uint8_t>(heap.segment_map + segment);
+      const auto distance = memory_.template Read<uint8_t>(heap->segment_map + segment);
       if (distance == kFreeSegment || distance > segment) return 0;
-      if (distance == 0) {
-        const uintptr_t block = heap.range.begin + (segment << heap.log2_segment_size);
-        const bool used = memory_.template Read<uint8_t>(block + layout_.blob.block_used) != 0;
-        return used ? block + layout_.blob.block_header_size : 0;
-      }
+      if (distance == 0) return heap->range.begin + (segment << heap->log2_segment_size);
       segment -= distance;
     }
     return 0;

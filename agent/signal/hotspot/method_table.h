@@ -104,6 +104,9 @@ class MethodTable {
     bool FindSite(uintptr_t pc, uint32_t compile_id, CallSite& site) const {
       return sites_.Find(Fingerprint(pc, compile_id, epoch_), site);
     }
+    void PrefetchSite(uintptr_t pc, uint32_t compile_id) const {
+      sites_.Prefetch(Fingerprint(pc, compile_id, epoch_));
+    }
     void AddSite(uintptr_t pc, uint32_t compile_id, const CallSite& site) {
       sites_.Add(Fingerprint(pc, compile_id, epoch_), site);
     }

@@ -33,6 +33,11 @@ class StackBuilder {
     return std::nullopt;
   }
 
+  // Recursion repeats the method of the last frame, which need not be read again.
+  [[nodiscard]] VmMethod OpenMethod(uintptr_t address) const {
+    return address == last_method_.address ? last_method_ : methods_.Open(address);
+  }
+
   WalkEnd AddStub(CodeBlob blob) {
     return Add({methods_.InternText(code_.Name(blob), names_), -1, FrameKind::kStub});
   }
@@ -80,6 +85,7 @@ class StackBuilder {
     return {.depth = depth_, .end = end, .failed = failed};
   }
 
+  [[nodiscard]] const MethodTable::Lease& names() const { return names_; }
   [[nodiscard]] size_t capacity() const { return frames_.size(); }
 
  private:
@@ -99,9 +105,13 @@ class StackBuilder {
 
   WalkEnd AddJava(const VmMethod& method, int32_t bci, FrameKind kind) {
     if (!method.valid()) return StackEnd::kBadFrame;
-    const uint64_t id = methods_.Intern(method, names_);
-    if (id == 0 && !methods_.HasNames(method)) return StackEnd::kBadFrame;
-    return Add({id, bci, kind});
+    if (method.address != last_method_.address) {
+      const uint64_t id = methods_.Intern(method, names_);
+      if (id == 0 && !methods_.HasNames(method)) return StackEnd::kBadFrame;
+      last_method_ = method;
+      last_id_ = id;
+    }
+    return Add({last_id_, bci, kind});
   }
 
   [[nodiscard]] FrameKind KindOf(CodeBlob blob) const {
@@ -113,6 +123,8 @@ class StackBuilder {
   MethodTable::Lease names_;
   std::span<Frame> frames_;
   uint32_t depth_ = 0;
+  VmMethod last_method_;
+  uint64_t last_id_ = 0;
 };
 
 }  // namespace spanprof::agent

@@ -10,6 +10,7 @@
 #include "agent/arch/java_frames.h"
 #include "agent/signal/frame.h"
 #include "agent/signal/hotspot/frame_check.h"
+#include "agent/signal/hotspot/look_ahead.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/stack_builder.h"
 #include "agent/signal/stack_walker.h"
@@ -155,7 +156,7 @@ class VmWalk {
       return interrupted && frame_.fp + offset < frame_.sp ? in_register
                                                            : vm_.Word(frame_.fp + offset);
     };
-    const VmMethod method = vm_.methods.Open(field(arch::kMethodOffset, registers_.method));
+    const VmMethod method = stack_.OpenMethod(field(arch::kMethodOffset, registers_.method));
     if (!method.valid()) return StackEnd::kBadFrame;
     int32_t bci = interrupted ? vm_.methods.BciOf(method, registers_.bytecode_pointer) : -1;
     if (bci < 0) bci = vm_.methods.BciOf(method, field(vm_.layout.bytecode_pointer, 0));
@@ -168,6 +169,7 @@ class VmWalk {
 
   End LeaveCompiled(CodeBlob blob) {
     if (!settled_) return LeaveUnsettledCompiled(blob);
+    look_ahead_.From(frame_.sp);
     if (const End end = stack_.AddCall(blob, frame_, called_java_)) return end;
     return LeaveWholeFrame(blob);
   }
@@ -259,6 +261,7 @@ class VmWalk {
   FrameCheck<Memory> check_{vm_};
   arch::CallerFinder<VmView<Memory>, FrameCheck<Memory>> callers_{vm_, registers_};
   StackBuilder<Memory> stack_;
+  LookAhead<Memory> look_ahead_{vm_, stack_.names()};
 
   FramePosition frame_;
   // Where Java frames go on, beyond the native ones at hand.

@@ -4,6 +4,7 @@
 
 #include "agent/signal/fingerprint.h"
 #include "agent/waits/report_budget.h"
+#include "agent/wall/calm_watch.h"
 #include "agent/wall/event_budget.h"
 #include "agent/wall/sampling_budget.h"
 #include "tests/unit/catch.h"
@@ -88,6 +89,21 @@ TEST_CASE("ticks that were missed at the start count once, however long the stri
     weight += budget.WeightOf(stride, false);
   }
   CHECK(weight == 840 * stride);
+}
+
+TEST_CASE("calm takes a busy process whose requests go on with no long wait") {
+  CalmWatch watch;
+  const auto is_calm_after = [&](int ticks, double cores, bool has_span, bool has_long_wait) {
+    while (ticks-- > 0) watch.Tick(cores, has_span, has_long_wait);
+    return watch.is_calm();
+  };
+  CHECK(!is_calm_after(100, 0.1, true, false));
+  CHECK(!is_calm_after(31, 1, true, false));
+  CHECK(is_calm_after(1, 1, true, false));
+  CHECK(!is_calm_after(1, 1, true, true));
+  CHECK(is_calm_after(32, 1, true, false));
+  CHECK(is_calm_after(15, 1, false, false));
+  CHECK(!is_calm_after(1, 1, false, false));
 }
 
 TEST_CASE("threads record their own waits within a budget, and the total stays right") {
