@@ -8,15 +8,10 @@ namespace {
 
 constexpr const char* kSetType = "Ljava/util/Set;";
 
-jclass FindIfInitialized(jvmtiEnv* jvmti, JNIEnv* env, const char* name) {
-  jclass type = FindUninitialized(env, name);
-  return type != nullptr && IsInitialized(jvmti, type) ? type : nullptr;
-}
-
 jobject StaticSet(jvmtiEnv* jvmti, JNIEnv* env, const char* class_name, const char* name) {
-  jclass type = FindIfInitialized(jvmti, env, class_name);
-  jfieldID field =
-      type == nullptr ? nullptr : OrNull(env, env->GetStaticFieldID(type, name, kSetType));
+  jclass type = FindUninitialized(env, class_name);
+  if (type == nullptr || !IsInitialized(jvmti, type)) return nullptr;
+  jfieldID field = OrNull(env, env->GetStaticFieldID(type, name, kSetType));
   return field == nullptr ? nullptr : env->GetStaticObjectField(type, field);
 }
 
@@ -57,12 +52,11 @@ jobject ThreadsOf(JNIEnv* env, jobject container) {
 
 }  // namespace
 
-bool ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, absl::FunctionRef<void(jthread)> visit) {
+bool ForEachVirtualThread(jvmtiEnv* jvmti, JNIEnv* env, jclass virtual_thread,
+                          absl::FunctionRef<void(jthread)> visit) {
   constexpr const char* kRoot =
       "jdk.internal.vm.ThreadContainers$RootContainer$TrackingRootContainer";
   const LocalFrame frame(env);
-  jclass virtual_thread = FindIfInitialized(jvmti, env, "java.lang.VirtualThread");
-  if (virtual_thread == nullptr) return false;
   const auto visit_virtual = [&](jobject thread) {
     if (env->IsInstanceOf(thread, virtual_thread) == JNI_TRUE) visit(thread);
     return true;

@@ -141,14 +141,15 @@ void JvmAccess::GiveBack(int64_t java_id) {
 
 void JvmAccess::SearchVirtualThreads(absl::FunctionRef<void(int64_t, jthread)> visit) {
   constexpr auto kTimeBetweenFailures = std::chrono::minutes(1);
-  if (!searches_.IsDue()) return;
+  jclass type = searches_.IsDue() ? Initialized("java.lang.VirtualThread") : nullptr;
+  if (type == nullptr) return;
   bool whole = false;
   searches_.Run([&] {
-    whole = ForEachVirtualThread(jvm_.jvmti, env_,
+    whole = ForEachVirtualThread(jvm_.jvmti, env_, type,
                                  [&](jthread thread) { visit(jvm_.IdOf(env_, thread), thread); });
   });
-  // On a full heap, each try can cost a full collection. The first is made on the off chance.
-  if (std::exchange(has_searched_, true) && !whole) searches_.Postpone(kTimeBetweenFailures);
+  // On a full heap, each try can cost a full collection.
+  if (!whole) searches_.Postpone(kTimeBetweenFailures);
 }
 
 const Continuations* JvmAccess::continuations() {

@@ -108,7 +108,6 @@ class JvmAccess {
   uint64_t next_virtual_check_ = 0;
   uint64_t next_forgetting_ = 0;
   DutyCycle searches_{{.rest_per_work = 200, .burst_allowance = std::chrono::seconds(5)}};
-  bool has_searched_ = false;
 };
 
 }  // namespace spanprof::agent
