@@ -33,11 +33,12 @@ absl::Status ReadJob::Open(const ReadOptions& options) {
   std::vector<std::string> warnings;
   ASSIGN_OR_RETURN(files_.chunks, jfr::FindChunks(files_, warnings));
   files_.warnings = std::move(warnings);
+  whole_time_ = TimeOf(files_);
   return absl::OkStatus();
 }
 
 void ReadJob::NarrowTo(std::vector<jfr::Chunk> chunks) {
-  whole_time_ = TimeOf(files_);
+  is_part_ = true;
   std::ranges::stable_sort(chunks, {},
                            [](const jfr::Chunk& chunk) { return chunk.header.start_nanos; });
   files_.chunks = std::move(chunks);
@@ -45,7 +46,8 @@ void ReadJob::NarrowTo(std::vector<jfr::Chunk> chunks) {
 
 void ReadJob::Delegate(const RecordingFiles& part, ReadJob& other) const {
   other.files_ = part;
-  other.whole_time_ = TimeOf(files_);
+  other.whole_time_ = whole_time_;
+  other.is_part_ = true;
   other.Silence();
 }
 
@@ -62,10 +64,10 @@ template <typename Kind>
 absl::Status ReadJob::Load(const ReadOptions& options, std::unique_ptr<Kind>& selection) {
   ASSIGN_OR_RETURN(Filter filter, Filter::Parse(options.filter));
   RETURN_IF_ERROR(Open(options));
-  if (whole_time_) {
+  if (is_part_) {
     Profile whole;
-    whole.start = whole_time_->start;
-    whole.end = whole_time_->end;
+    whole.start = whole_time_.start;
+    whole.end = whole_time_.end;
     for (std::optional<TimeBound>* bound : {&filter.from, &filter.to}) {
       if (*bound) *bound = TimeBound{TimeBound::Origin::kEpoch, (*bound)->Resolve(whole)};
     }

@@ -71,7 +71,8 @@ class ReadJob {
   [[nodiscard]] std::vector<std::string> Warnings();
 
   RecordingFiles files_;
-  std::optional<Interval> whole_time_;  // of all files, where only some are read
+  Interval whole_time_{};
+  bool is_part_ = false;  // of the files that `whole_time_` is of
   bool is_silent_ = false;
   ReadProgress progress_;
   std::optional<ProgressBar> bar_{std::in_place, progress_};

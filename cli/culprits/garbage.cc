@@ -73,12 +73,8 @@ class GarbageSuspects {
     bool collects = false;
     for (const Observation& one : profile.activity.observations) {
       if (one.seen != ObservedState::kOnCpu) continue;
-      if (std::exchange(thread, one.thread) != one.thread) {
-        const std::string name = profile.threads[thread].name;
-        collects = false;
-        for (const std::string_view prefix : {"ZWorker", "ZDriver", "XWorker", "Shen"})
-          collects |= name.starts_with(prefix);
-      }
+      if (std::exchange(thread, one.thread) != one.thread)
+        collects = IsOfConcurrentCollector(profile.threads[thread].name);
       if (collects) collecting_[profile.threads.ProcessOf(thread)].push_back(one.start);
     }
     for (auto& [process, times] : collecting_) std::ranges::sort(times);

@@ -78,20 +78,25 @@ StackRoot FindStackRoot(const StackTable& table, StackId stack) {
   return root;
 }
 
-// For a thread that runs no Java code. The kernel keeps 15 letters of its name, and from JDK 26
-// only the first 7 of a longer one are sure to be among those.
+// The kernel keeps 15 letters of a thread's name, and from JDK 26 only the first 7 of a longer one
+// are sure to be among those.
+bool IsNamedLike(std::string_view name, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
+// For a thread that runs no Java code.
 Work::Kind KindOfJvmThread(std::string_view name) {
-  const auto starts_with_any = [&](std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
-  };
-  if (starts_with_any({"C1 Comp", "C2 Comp", "JVMCI"})) return Work::Kind::kCompiler;
-  if (starts_with_any(
-          {"GC Thre", "G1 ", "ZWorker", "ZDriver", "XWorker", "XDriver", "Shen", "CMS "}))
+  if (IsNamedLike(name, {"C1 Comp", "C2 Comp", "JVMCI"})) return Work::Kind::kCompiler;
+  if (IsOfConcurrentCollector(name) || IsNamedLike(name, {"GC Thre", "G1 ", "CMS "}))
     return Work::Kind::kCollector;
   return Work::Kind::kPlumbing;
 }
 
 }  // namespace
+
+bool IsOfConcurrentCollector(std::string_view thread_name) {
+  return IsNamedLike(thread_name, {"ZWorker", "ZDriver", "XWorker", "XDriver", "Shen"});
+}
 
 WorkLog::WorkLog(const Profile& profile, std::span<const Sample> samples) {
   if (samples.empty()) return;

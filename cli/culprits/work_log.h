@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,9 @@
 #include "cli/culprits/blame.h"
 
 namespace spanprof {
+
+// Whether the thread is ZGC's or Shenandoah's.
+bool IsOfConcurrentCollector(std::string_view thread_name);
 
 // One tag's requests, or what runs outside requests under one outermost method of the application.
 struct Work {

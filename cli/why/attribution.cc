@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
+#include <utility>
 
 namespace spanprof {
 namespace {
@@ -72,86 +72,92 @@ struct Member {
   size_t depth = 0;      // the method under which it is grouped with others
 };
 
+// Of the stacks of one kind of time that have the same marker.
 class CauseGroups {
  public:
-  CauseGroups(const Evidence& evidence, const CallPaths& paths, double min_change, Callees shared)
-      : evidence_(evidence), paths_(paths), min_change_(min_change), shared_(std::move(shared)) {}
+  CauseGroups(const Evidence& evidence, const CallPaths& paths, double min_change,
+              const Callees& shared)
+      : evidence_(evidence), paths_(paths), min_change_(min_change), shared_(shared) {}
 
   // Stacks in one shared callee, or under the same new code, changed for one reason.
   void Add(const ComparedStack& stack) {
     if (stack.methods.empty()) {
-      groups_[KeyOf(stack, 0)].push_back({&stack});
+      groups_[0].members.push_back({&stack});
       return;
     }
     const size_t innermost = InnermostToBlame(stack, paths_);
     const size_t depth = stack.new_code.value_or(innermost);
     const NameId name = SharedCalleeIn(stack, shared_, paths_).value_or(stack.methods[depth]);
-    groups_[KeyOf(stack, name)].push_back({&stack, innermost, depth});
+    Place({&stack, innermost, depth}, name);
   }
 
   // So did those that are too small to tell apart. Deepest first, so that they meet in their common
   // caller. What is still too small at the root becomes [many_methods].
   void MergeSmallIntoCallers() {
-    std::map<size_t, std::set<Key>, std::greater<>> by_depth;
-    for (const auto& [key, members] : groups_) {
-      for (const Member& member : members) by_depth[member.depth].insert(key);
-    }
-    std::set<Key> large;
-    for (const auto& [depth, keys] : by_depth) {
-      std::vector<Member> moving;
-      for (const Key& key : keys) {
-        if (key.name == 0 || shared_.contains(key.name) || large.contains(key)) continue;
-        std::vector<Member>& members = groups_[key];
-        if (evidence_.IsSignificant(StackTimesOf(members),
-                                    depth == 0 ? min_change_ / 2 : min_change_)) {
-          large.insert(key);
+    std::vector<Member> moving;
+    for (size_t depth = names_by_depth_.size(); depth-- > 0;) {
+      moving.clear();
+      for (const NameId name : names_by_depth_[depth]) {
+        Group& group = groups_[name];
+        if (shared_.contains(name) || group.is_large ||
+            std::exchange(group.judged_at, depth) == depth)
           continue;
-        }
+        group.is_large = evidence_.IsSignificant(StackTimesOf(group.members),
+                                                 depth == 0 ? min_change_ / 2 : min_change_);
+        if (group.is_large) continue;
         const auto is_here = [&](const Member& member) { return member.depth == depth; };
-        std::ranges::copy_if(members, std::back_inserter(moving), is_here);
-        std::erase_if(members, is_here);
+        std::ranges::copy_if(group.members, std::back_inserter(moving), is_here);
+        std::erase_if(group.members, is_here);
       }
-      for (Member& member : moving) {
-        const Key key =
-            KeyOf(*member.stack, depth == 0 ? 0 : member.stack->methods[--member.depth]);
-        groups_[key].push_back(member);
-        if (depth > 0) by_depth[depth - 1].insert(key);
+      for (const Member& member : moving) {
+        if (depth == 0) {
+          groups_[0].members.push_back(member);
+        } else {
+          Place({member.stack, member.innermost, depth - 1}, member.stack->methods[depth - 1]);
+        }
       }
     }
   }
 
-  [[nodiscard]] std::vector<Attribution> Significant() const {
-    std::vector<Attribution> causes;
-    for (const auto& [key, members] : groups_) {
-      Attribution cause{.frame = key.name, .stacks = StackTimesOf(members), .callers = {}};
+  void AppendSignificant(std::vector<Attribution>& causes) const {
+    std::vector<NameId> names;
+    for (const auto& [name, group] : groups_) names.push_back(name);
+    std::ranges::sort(names);
+    for (const NameId name : names) {
+      const std::vector<Member>& members = groups_.at(name).members;
+      Attribution cause{.frame = name, .stacks = StackTimesOf(members), .callers = {}};
       if (!evidence_.IsSignificant(cause.stacks, min_change_ / 2)) continue;
       const size_t side = evidence_.Change(cause.stacks) > 0 ? 1 : 0;
       std::vector<Member> slower = members;
       std::erase_if(slower, [&](const Member& one) { return one.stack->time->side != side; });
       cause.has_methods = std::ranges::any_of(
           slower, [](const Member& one) { return !one.stack->methods.empty(); });
-      if (shared_.contains(key.name)) {
+      if (shared_.contains(name)) {
         std::vector<const ComparedStack*> stacks;
         for (const Member& member : members) stacks.push_back(member.stack);
-        cause.callers = CallersOf(key.name, stacks, evidence_, paths_);
-      } else if (key.name != 0) {
+        cause.callers = CallersOf(name, stacks, evidence_, paths_);
+      } else if (name != 0) {
         cause.frame = InnermostInCommon(slower);
       }
       causes.push_back(std::move(cause));
     }
-    return causes;
   }
 
  private:
-  struct Key {
-    TimeKind kind;
-    NameId name;
-    std::string_view marker;
-    auto operator<=>(const Key&) const = default;
+  struct Group {
+    std::vector<Member> members;
+    bool is_large = false;
+    // The depths at which it was last.
+    size_t listed_at = SIZE_MAX;
+    size_t judged_at = SIZE_MAX;
   };
 
-  [[nodiscard]] Key KeyOf(const ComparedStack& stack, NameId name) const {
-    return {stack.kind(), name, evidence_.MarkerOf(*stack.time)};
+  void Place(const Member& member, NameId name) {
+    Group& group = groups_[name];
+    group.members.push_back(member);
+    if (name == 0 || std::exchange(group.listed_at, member.depth) == member.depth) return;
+    if (member.depth >= names_by_depth_.size()) names_by_depth_.resize(member.depth + 1);
+    names_by_depth_[member.depth].push_back(name);
   }
 
   static std::vector<const StackTime*> StackTimesOf(std::span<const Member> members) {
@@ -175,8 +181,9 @@ class CauseGroups {
   const Evidence& evidence_;
   const CallPaths& paths_;
   double min_change_;
-  Callees shared_;
-  std::map<Key, std::vector<Member>> groups_;
+  const Callees& shared_;
+  absl::flat_hash_map<NameId, Group> groups_;
+  std::vector<std::vector<NameId>> names_by_depth_;  // of the groups that have members there
 };
 
 }  // namespace
@@ -187,10 +194,19 @@ std::vector<Attribution> Attribute(std::span<const StackTime> times, const Evide
   const std::vector<ComparedStack> stacks = ReduceStacks(times, evidence, paths);
   shared.merge(FindSharedCallees(stacks, evidence, paths, min_change / 2,
                                  evidence.has_base() ? 0 : kExtraCallers));
-  CauseGroups groups(evidence, paths, min_change, std::move(shared));
-  for (const ComparedStack& stack : stacks) groups.Add(stack);
-  groups.MergeSmallIntoCallers();
-  return groups.Significant();
+  std::map<std::pair<TimeKind, std::string_view>, CauseGroups> by_kind;
+  for (const ComparedStack& stack : stacks) {
+    by_kind
+        .try_emplace({stack.kind(), evidence.MarkerOf(*stack.time)}, evidence, paths, min_change,
+                     shared)
+        .first->second.Add(stack);
+  }
+  std::vector<Attribution> causes;
+  for (auto& [kind, groups] : by_kind) {
+    groups.MergeSmallIntoCallers();
+    groups.AppendSignificant(causes);
+  }
+  return causes;
 }
 
 Callees FindCalleesOfAllTags(std::span<const StackTime> times, const Evidence& evidence,
