@@ -125,7 +125,8 @@ std::optional<WaitSampler::Observation> WaitSampler::VisitKernelThread(const Sam
                          batch.change_stamp == change_stamp && change_stamp != 0;
   if (!unchanged || !exact) {
     const std::optional<ObservedWait> seen = jvm_.ObserveOffCpu(sampled, cpu_time);
-    if (!seen) return std::nullopt;
+    if (!seen || (!exact && sampled.record->watch.open().stamp() != change_stamp))
+      return std::nullopt;
     observation.seen_before = unchanged && std::ranges::equal(batch.frames, seen->stack);
     if (!observation.seen_before) {
       batches_.Begin(batch, sampled, *seen, change_stamp);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -46,6 +47,7 @@ class FakeWaits {
   std::atomic<bool> at_safepoint = false;
   std::atomic<bool> may_read_unmounted = true;
   std::thread::id destroyed_on;
+  std::function<void()> during_walk = [] {};  // set before the sampler starts
   // These are for tests without a sampler's thread.
   std::vector<int64_t> unmounted;
   std::set<int64_t> borrowed;
@@ -113,6 +115,7 @@ class FakeInspector final : public ThreadInspector {
     const std::optional<FakeWaits::Wait> wait = waits_.Of(thread.running.java_id);
     if (!wait) return std::nullopt;
     ++waits_.walks;
+    waits_.during_walk();
     FakeTime::Advance(Nanos(waits_.nanos_per_walk));
     process_.kernel.own_cpu_nanos += waits_.nanos_per_walk;
     frame_ = FakeFrame(wait->stack);

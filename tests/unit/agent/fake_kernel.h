@@ -64,7 +64,7 @@ class FakeKernel final : public Kernel {
     const std::scoped_lock lock(mutex_);
     return cpu_times_.contains(tid);
   }
-  bool CpuClocksAreExact() override { return true; }
+  bool CpuClocksAreExact() override { return has_exact_clocks; }
   Nanos CpuTimeOf(pid_t tid) override {
     const std::scoped_lock lock(mutex_);
     return cpu_times_.contains(tid) ? cpu_times_[tid] : Nanos(0);
@@ -87,6 +87,7 @@ class FakeKernel final : public Kernel {
   std::atomic<int64_t> own_cpu_nanos = 0;
   std::atomic<int64_t> timer_limit = 1000;
   std::atomic<int> bad_deletions = 0;
+  std::atomic<bool> has_exact_clocks = true;
 
  private:
   std::mutex mutex_;

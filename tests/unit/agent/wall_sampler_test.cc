@@ -87,6 +87,29 @@ TEST_CASE("the wall sampler accounts for a wait in a span, from one walk, and fo
   CHECK(process.waits.destroyed_on != std::this_thread::get_id());
 }
 
+TEST_CASE("where CPU clocks only step, a walk during which the span changed is no sample") {
+  SampledProcess process;
+  process.kernel.has_exact_clocks = false;
+  ThreadRecord& thread = process.AddJavaThread(1);
+  uint64_t start = process.OpenSpan(thread, 1);
+  std::atomic<bool> moves_on = true;
+  process.waits.Set(1, {});
+  process.waits.during_walk = [&] {
+    if (!moves_on) return;
+    process.channels.open_spans.Close(thread, 1, start);
+    FakeTime::Advance(1ns);
+    start = process.OpenSpan(thread, 1);
+  };
+  process.Start();
+  process.Pass(20ms);
+  CHECK(process.waits.walks >= 10);
+  CHECK(process.Millis(ThreadState::kSleeping) == 0);
+  moves_on = false;
+  process.Pass(20ms);
+  CHECK(process.Millis(ThreadState::kSleeping) == Approx(20).margin(4));
+  process.sampler.reset();
+}
+
 TEST_CASE("the wall sampler follows holders that are in no span") {
   SampledProcess process;
   ThreadRecord& waiter = process.AddJavaThread(1);
