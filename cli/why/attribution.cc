@@ -137,7 +137,7 @@ class CauseGroups {
         for (const Member& member : members) stacks.push_back(member.stack);
         cause.callers = CallersOf(name, stacks, evidence_, paths_);
       } else if (name != 0) {
-        cause.frame = InnermostInCommon(slower);
+        cause.frame = InnermostInCommon(std::move(slower));
       }
       causes.push_back(std::move(cause));
     }
@@ -167,14 +167,23 @@ class CauseGroups {
     return times;
   }
 
-  static NameId InnermostInCommon(std::span<const Member> members) {
-    const auto method = [](const Member& one, size_t steps) -> NameId {
-      return one.depth + steps <= one.innermost ? one.stack->methods[one.depth + steps] : 0;
-    };
+  // A stray sample in another callee does not make the caller the cause.
+  static NameId InnermostInCommon(std::vector<Member> members) {
+    constexpr double kNearlyAll = 0.95;
+    double whole = 0;
+    for (const Member& one : members) whole += one.stack->time->entry->time;
+    NameId common = members[0].stack->methods[members[0].depth];
     for (size_t steps = 1;; ++steps) {
-      const NameId next = method(members[0], steps);
-      const auto differs = [&](const Member& one) { return method(one, steps) != next; };
-      if (next == 0 || std::ranges::any_of(members, differs)) return method(members[0], steps - 1);
+      const auto next_of = [&](const Member& one) -> NameId {
+        return one.depth + steps <= one.innermost ? one.stack->methods[one.depth + steps] : 0;
+      };
+      std::map<NameId, double> times;
+      for (const Member& one : members) times[next_of(one)] += one.stack->time->entry->time;
+      const auto heaviest =
+          std::ranges::max_element(times, {}, [](auto one) { return one.second; });
+      if (heaviest->first == 0 || heaviest->second < whole * kNearlyAll) return common;
+      common = heaviest->first;
+      std::erase_if(members, [&](const Member& one) { return next_of(one) != common; });
     }
   }
 

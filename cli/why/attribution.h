@@ -1,7 +1,7 @@
 // Which frame is named for a difference between two groups of requests.
 //
 // The rule: stacks that changed for one reason are one cause, and its frame is the innermost method
-// that they have in common and that is no helper. docs/causes.md explains it.
+// that nearly all have in common and that is no helper. docs/causes.md explains it.
 #pragma once
 
 #include <span>

@@ -30,6 +30,15 @@ TEST_CASE("new code is one cause, named by the innermost method that its stacks 
   }
 }
 
+TEST_CASE("a few stray samples beside the slow method do not move the blame to its caller") {
+  TestService service(1);
+  Play(service, 1000, 25, [&] {
+    service.Sleep(400, absl::StrCat(kHandler, "a.Web.lambda$find$0 a.Catalog.search", kSleeps));
+    service.Sleep(4, absl::StrCat(kHandler, "a.Web.lambda$find$0 a.Web.describe", kSleeps));
+  });
+  CHECK(Summary(ExplainPlay(service).causes) == "wait a.Catalog.search");
+}
+
 TEST_CASE("a handler that is too quick to be sampled is no new code") {
   const std::string framework = "java.lang.Thread.run a.Filter.pass org.apache.Servlet.serve ";
   TestService service(2);

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import spanprof.workloads.Chains;
 
@@ -34,8 +35,8 @@ final class CallGraph {
   static Optional<String> impossibleCall(List<Frame> frames) {
     for (int i = 0; i + 1 < frames.size(); i++) {
       if (frames.get(i).owner().startsWith("java.lang.invoke.")
-          && frames.get(i + 1).name().equals(CLOCK)) {
-        return Optional.of("the native clock calls a method handle");
+          && Set.of(CLOCK, PREFIX + ".batch").contains(frames.get(i + 1).name())) {
+        return Optional.of(frames.get(i + 1).name() + " calls a method handle");
       }
       if (!owns(frames.get(i))) {
         continue;
