@@ -108,6 +108,15 @@ class Finder {
       return absl::InvalidArgumentError(source.name() +
                                         " is packed too many times; unpack it first");
     }
+    const size_t warnings_before = warnings_.size();
+    absl::StatusOr<uint64_t> end = SearchContents(source, offset, depth);
+    // If damage left nothing to read, then that is what is wrong.
+    if (absl::IsNotFound(end.status()) && warnings_.size() > warnings_before)
+      return absl::NotFoundError(warnings_[warnings_before]);
+    return end;
+  }
+
+  absl::StatusOr<uint64_t> SearchContents(const Source& source, uint64_t offset, int depth) {
     ASSIGN_OR_RETURN(const Unpacker::Result unpacked, unpacker_.Unpack(source, offset));
     // Beside its recordings, an archive may hold other packed files.
     const size_t chunks_before = chunks_.size();

@@ -128,10 +128,14 @@ class PackingTest extends ReadingTest {
   @ValueSource(strings = {"xz <whole.jfr", "zstd <whole.jfr", "tar -c whole.jfr"})
   void aCutIsNamed(String script) throws Exception {
     chunksOf(Fresh.OURS);
-    Command.outputOf("bash", "-ec",
-        "cd \"$0\"; " + script + " >packed; truncate -s $(($(wc -c <packed) / 2)) packed", folder);
-    String messages = Spanprof.run("info", folder.resolve("packed")).stderr();
-    assertTrue(messages.contains("packed: the compressed data is cut or damaged"), messages);
+    // From the shorter, not a byte can be unpacked.
+    for (String size :
+        List.of("$(($(wc -c <packed) / 2))", script.startsWith("tar") ? "512" : "20")) {
+      Command.outputOf("bash", "-ec",
+          "cd \"$0\"; " + script + " >packed; truncate -s " + size + " packed", folder);
+      String messages = Spanprof.run("info", folder.resolve("packed")).stderr();
+      assertTrue(messages.contains("packed: the compressed data is cut or damaged"), messages);
+    }
   }
 
   private Path spreadOverFolder() throws Exception {
