@@ -58,9 +58,10 @@ class SpringTest extends LiveTest {
           wait -> assertTrue(wait.get("frame").asText().startsWith(frame), tag::toString));
       JsonNode cause = waits.get(0);
       assertEquals(kind, cause.get("kind").asText(), tag::toString);
-      // What a busy machine adds is no part of the logging.
+      // Neither formatting nor what a busy machine adds is a wait for the log.
       double added = tag.get("change_ms").asDouble()
-          - sum(ofKinds(tag.get("causes"), "runnable", "gc", "unexplained"), "change_ms");
+          - sum(ofKinds(tag.get("causes"), "runnable", "queue", "cpu", "gc", "unexplained"),
+              "change_ms");
       report("%s, %s: %.1f of %.1f ms in %s", after.getFileName(), tag.get("tag").asText(),
           sum(waits, "change_ms"), added, cause.get("frame").asText());
       assertEquals(added, sum(waits, "change_ms"), added / 3, tag::toString);
