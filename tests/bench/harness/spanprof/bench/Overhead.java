@@ -8,10 +8,9 @@ import java.util.concurrent.FutureTask;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import spanprof.bench.Fork.Agent;
-import spanprof.bench.workloads.Turns;
 
 /**
- * The work per CPU second of a workload that runs in {@link Turns}, without and with recording.
+ * The work per CPU second of a workload that runs in `Turns`, without and with recording.
  * Where a client drives it, the client's speed is taken for that of the machine, except in
  * `rawLossPercent`.
  */
@@ -26,8 +25,8 @@ public record Overhead(
   }
 
   /** One measurement: a workload, its own last argument, and how many turns both JVMs take. */
-  public record Plan(
-      Class<?> workload, String argument, int warmUpSeconds, int blocks, List<Path> classPath) {}
+  public record Plan(Class<?> workload, String argument, int warmUpSeconds, int turnSeconds,
+      int blocks, List<Path> classPath) {}
 
   /**
    * A shared machine's speed wanders by several percent from second to second. Two JVMs that run at
@@ -37,17 +36,20 @@ public record Overhead(
       throws IOException, InterruptedException {
     long firstWindow =
         System.currentTimeMillis() + 1000L * (plan.warmUpSeconds / (bench.quick() ? 3 : 1));
+    int turnMillis = bench.quick() ? 2000 : 1000 * plan.turnSeconds;
     int windows = 2 * (bench.quick() ? 3 : plan.blocks);
     try (Fork even = new Fork(bench, product, agent, HEAP);
         Fork odd = new Fork(bench, product, agent, HEAP)) {
       even.prependToClassPath(plan.classPath);
       odd.prependToClassPath(plan.classPath);
       FutureTask<Void> other = new FutureTask<>(() -> {
-        odd.runMain(plan.workload, firstWindow, windows, 1, odd.recording(), plan.argument);
+        odd.runMain(
+            plan.workload, firstWindow, turnMillis, windows, 1, odd.recording(), plan.argument);
         return null;
       });
       new Thread(other).start();
-      even.runMain(plan.workload, firstWindow, windows, 0, even.recording(), plan.argument);
+      even.runMain(
+          plan.workload, firstWindow, turnMillis, windows, 0, even.recording(), plan.argument);
       other.get();
       if (agent != Agent.NONE) {
         check.verify(even);
@@ -65,9 +67,8 @@ public record Overhead(
     }
   }
 
-  public static void describeMethod(Report report) {
-    report.note(
-        "Two JVMs run at once and take turns to record, for %d ms each.", Turns.WINDOW_MILLIS);
+  public static void describeMethod(Report report, int turnSeconds) {
+    report.note("Two JVMs run at once and take turns to record, for %d s each.", turnSeconds);
     report.note("A block is one turn of both. Mean of blocks +- 95%% interval.");
     report.note("Rates of different JVMs differ by chance; only the losses are paired.");
   }

@@ -17,6 +17,8 @@ import spanprof.bench.workloads.SwitchedQueries;
 
 /** What recording costs a real program: H2, with every query in a span. */
 public final class H2Suite implements Suite {
+  private static final int TURN_SECONDS = 2;
+
   private static final int TARGET_PERCENT = 1;
 
   @Override
@@ -37,7 +39,7 @@ public final class H2Suite implements Suite {
         "< " + TARGET_PERCENT + "%", verdict);
     report.row("blocks measured", ours.blocks(), peer.blocks());
 
-    Overhead.describeMethod(report);
+    Overhead.describeMethod(report, TURN_SECONDS);
     report.note("Ratio: the share of throughput that we keep over the peer's share.");
     report.note(
         "A query takes %.1f us on average, and every answer was checked.", 1e6 / ours.off());
@@ -49,7 +51,7 @@ public final class H2Suite implements Suite {
   private static Overhead measure(Bench bench, Report report, Product product, Agent agent,
       int blocks) throws IOException, InterruptedException {
     return Overhead.measure(bench, product, agent,
-        new Overhead.Plan(SwitchedQueries.class, "", 25, blocks, List.of()),
+        new Overhead.Plan(SwitchedQueries.class, "", 25, TURN_SECONDS, blocks, List.of()),
         fork -> verifyRecording(report, product, fork));
   }
 

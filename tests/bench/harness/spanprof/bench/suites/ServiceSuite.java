@@ -21,6 +21,9 @@ import spanprof.bench.workloads.SwitchedService;
 
 /** What the default capture costs HTTP services that wrk saturates. */
 public final class ServiceSuite implements Suite {
+  /** A recording costs more at first, while its names are new and its budgets full. */
+  private static final int TURN_SECONDS = 10;
+
   private record Service(
       String argument, String title, int warmUpSeconds, int targetPercent, List<Path> classPath) {}
 
@@ -48,7 +51,7 @@ public final class ServiceSuite implements Suite {
       String title = "On virtual threads, beside 10,000 parked ones, JDK " + jdks.lastKey();
       compare(jdks.get(jdks.lastKey()), report, new Service("virtual", title, 30, 2, List.of()));
     }
-    Overhead.describeMethod(report);
+    Overhead.describeMethod(report, TURN_SECONDS);
     report.note("The machine's speed at each turn is that of wrk, in requests per CPU second.");
     report.note("We record with %s, the peer with wall=10ms, and the JDK with `profile`.",
         Product.DEFAULTS);
@@ -56,9 +59,9 @@ public final class ServiceSuite implements Suite {
 
   private static void compare(Bench bench, Report report, Service service)
       throws IOException, InterruptedException {
-    Outcome ours = measure(bench, report, bench.ours().with(Product.DEFAULTS), service, 24);
-    Outcome peer = measure(bench, report, bench.peer().with("wall=10ms"), service, 8);
-    Outcome jdk = measure(bench, report, null, service, 8);
+    Outcome ours = measure(bench, report, bench.ours().with(Product.DEFAULTS), service, 8);
+    Outcome peer = measure(bench, report, bench.peer().with("wall=10ms"), service, 4);
+    Outcome jdk = measure(bench, report, null, service, 4);
     report.section(service.title);
     report.row("requests per CPU second, stopped", rate(ours.overhead.off()),
         rate(peer.overhead.off()), rate(jdk.overhead.off()));
@@ -77,8 +80,8 @@ public final class ServiceSuite implements Suite {
     List<Double> p99s = new ArrayList<>();
     Overhead overhead = Overhead.measure(bench, product == null ? bench.ours() : product,
         product == null ? Agent.JDK_RECORDER : Agent.LOADED,
-        new Overhead.Plan(SwitchedService.class, service.argument, service.warmUpSeconds, blocks,
-            service.classPath),
+        new Overhead.Plan(SwitchedService.class, service.argument, service.warmUpSeconds,
+            TURN_SECONDS, blocks, service.classPath),
         fork -> {
           verify(report, product, fork);
           p99s.add(fork.total(SwitchedService.P99_OFF));

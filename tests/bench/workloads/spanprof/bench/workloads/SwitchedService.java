@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import one.profiler.Span;
 
 /**
- * An HTTP service under wrk on loopback, in {@link Turns}, each request in a span. A fifth argument
+ * An HTTP service under wrk on loopback, in {@link Turns}, each request in a span. A last argument
  * is "spring", for the shop in tests/services. For the JDK's server it is "platform", for a pool
  * beside 200 idle threads, or "virtual", for a virtual thread per request beside 10,000 parked
  * ones.
@@ -33,9 +33,9 @@ public final class SwitchedService {
 
   public static void main(String[] args) throws Exception {
     Turns turns = new Turns(args);
-    boolean spring = args[4].equals("spring");
+    boolean spring = args[5].equals("spring");
     String url = "http://127.0.0.1:"
-        + (spring ? startShop() + "/items/1" : startJdkServer(args[4].equals("virtual")) + "/");
+        + (spring ? startShop() + "/items/1" : startJdkServer(args[5].equals("virtual")) + "/");
     LongAdder served = spring
         ? (LongAdder) Class.forName("spanprof.shop.Shop").getField("SERVED").get(null)
         : SERVED;

@@ -13,13 +13,10 @@ import java.util.concurrent.Callable;
  * Runs a load in windows that follow the wall clock, recording in every other one. Two such JVMs
  * run side by side, in opposite phase, and report their work per second of process CPU time.
  *
- * <p>A workload's first arguments are FIRST_WINDOW_MILLIS WINDOWS PHASE FILE. Until the first
- * window it warms up. FILE gets all recordings, concatenated.
+ * <p>A workload's first arguments are FIRST_WINDOW WINDOW_LENGTH WINDOWS PHASE FILE, with times in
+ * milliseconds. Until the first window it warms up. FILE gets all recordings, concatenated.
  */
 public final class Turns {
-  /** The length of one window. */
-  public static final long WINDOW_MILLIS = 2000;
-
   /** The start of each window is not timed: both JVMs switch, and refill their caches. */
   private static final long SETTLE_MILLIS = 300;
 
@@ -32,6 +29,7 @@ public final class Turns {
   }
 
   private final long firstWindow;
+  private final long windowMillis;
   private final int windows;
   private final int phase;
   private final Path allRecordings;
@@ -40,18 +38,19 @@ public final class Turns {
 
   Turns(String[] args) {
     firstWindow = Long.parseLong(args[0]);
-    windows = Integer.parseInt(args[1]);
-    phase = Integer.parseInt(args[2]);
-    allRecordings = Paths.get(args[3]);
+    windowMillis = Long.parseLong(args[1]);
+    windows = Integer.parseInt(args[2]);
+    phase = Integer.parseInt(args[3]);
+    allRecordings = Paths.get(args[4]);
   }
 
   long endMillis() {
-    return firstWindow + windows * WINDOW_MILLIS;
+    return firstWindow + windows * windowMillis;
   }
 
   /** Whether a load that runs until then is being timed. */
   boolean isTimed(long deadlineMillis) {
-    return deadlineMillis > firstWindow && (deadlineMillis - firstWindow) % WINDOW_MILLIS == 0;
+    return deadlineMillis > firstWindow && (deadlineMillis - firstWindow) % windowMillis == 0;
   }
 
   void run(Load load) throws Exception {
@@ -66,12 +65,12 @@ public final class Turns {
       runUntil(load, Math.min(System.currentTimeMillis() + SETTLE_MILLIS, firstWindow));
     }
     for (int window = 0; window < windows; window++) {
-      long start = firstWindow + window * WINDOW_MILLIS;
+      long start = firstWindow + window * windowMillis;
       setRecording(window % 2 == phase);
       runUntil(load, start + SETTLE_MILLIS);
       long cpuBefore = PROCESS.getProcessCpuTime();
       long clientBefore = clientCpuNanos.call();
-      long calls = runUntil(load, start + WINDOW_MILLIS);
+      long calls = runUntil(load, start + windowMillis);
       long cpu = PROCESS.getProcessCpuTime() - cpuBefore;
       long client = clientCpuNanos.call() - clientBefore;
       String state = recording ? "on" : "off";
