@@ -100,8 +100,9 @@ class RefusalTest extends ReadingTest {
   @ValueSource(strings = {"xz -1 <big", "zstd <big", "tar -c --sparse --format=pax big"})
   void absurdRatioByTools(String script) throws Exception {
     write("big", bytesOf(Fresh.OURS));
-    Command.outputOf(
-        "bash", "-ec", "cd \"$0\"; truncate -s +100M big; " + script + " >packed", folder);
+    // libarchive may leave out a hole that ends a file.
+    Command.outputOf("bash", "-ec",
+        "cd \"$0\"; truncate -s +100M big; echo >>big; " + script + " >packed", folder);
     assertRefused(Files.readAllBytes(folder.resolve("packed")), "expands");
   }
 
