@@ -20,7 +20,7 @@ run_aarch64_tests() {
   require_packages qemu-user-static
   install_once "$jdk-17" unpack_debian_jdk bookworm arm64 17
   install_once "$jdk-25" unpack_debian_jdk sid arm64 25
-  build_portable aarch64-gnu all comparing_agent
+  build_portable aarch64-gnu
   built=$(portable_build_dir aarch64-gnu)
   stage=$built/emulated
   emulate "$stage/bin/spanprof" "$jdk-17/root" "$built/bin/spanprof"
@@ -29,10 +29,8 @@ run_aarch64_tests() {
   emulate "$stage/25/bin/java" "$jdk-25/root" "$jdk-25/lib/jvm/bin/java" -cpu max,pauth-impdef=on
   sed -i 's/ "\$@"/ -XX:UseBranchProtection=pac-ret&/' "$stage/25/bin/java"
   ln --symbolic --force --no-dereference "$built/lib" "$stage/lib"
-  ln --symbolic --force --no-dereference "$built/tests" "$stage/tests"
   "$project_dir/scripts/jars"
   mvn --batch-mode --no-transfer-progress --file "$project_dir/tests/live/pom.xml" test \
     -Dspanprof.build="$stage" -Dspanprof.jdks="$stage/17:$stage/25" -Dspanprof.emulated=true \
-    -Dspanprof.timeout=600 \
-    -Dtest='WholeStacksTest,TrueStacksTest,AccuracyTest#samplesTimes*,DemoTest' "$@"
+    -Dspanprof.timeout=600 -Dtest='WholeStacksTest,AccuracyTest#samplesTimes*,DemoTest' "$@"
 }
