@@ -22,11 +22,10 @@ inline Registers RegistersOf(const ucontext_t& context) {
           .entry_sender_sp = value(REG_R13),
           .entry_return_pc = value(REG_RAX),
           .bytecode_pointer = value(REG_R13),
-          .exit_sender_sp = value(REG_RBX),
-          .exit_return_pc = value(REG_R13),
-          .native_exit_sender_sp = value(REG_R11),
-          .native_exit_return_pc = value(REG_RDI),
-          .exception_pc = value(REG_RDX)};
+          .general = {value(REG_RAX), value(REG_RCX), value(REG_RDX), value(REG_RBX),
+                      value(REG_RSP), value(REG_RBP), value(REG_RSI), value(REG_RDI), value(REG_R8),
+                      value(REG_R9), value(REG_R10), value(REG_R11), value(REG_R12), value(REG_R13),
+                      value(REG_R14), value(REG_R15)}};
 }
 
 inline void ResumeAt(ucontext_t& context, uintptr_t pc) {

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+
+#include "agent/base/memory_reader.h"
 
 namespace spanprof::agent {
 
@@ -21,6 +24,13 @@ enum class CodeKind : uint8_t {
 struct CodeBlob {
   uintptr_t address = 0;
   CodeKind kind = CodeKind::kNone;
+};
+
+// What is known of a compiled method's frame that the JVM itself could not walk.
+struct CompiledFrame {
+  std::optional<FramePosition> caller;
+  bool is_whole = false;       // While it is built or removed, no inlined method runs.
+  bool is_own_caller = false;  // The code is part of a call, and `caller` is the method itself.
 };
 
 }  // namespace spanprof::agent

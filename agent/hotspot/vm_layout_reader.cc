@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "agent/arch/instructions.h"
 #include "agent/arch/java_frames.h"
@@ -173,7 +174,7 @@ class LayoutReader {
       const uintptr_t next = codelet + VmField<uint32_t>(codelet + size);
       if (next == codelet || count == layout_.interpreter_prologues.size())
         return Miss("its interpreter");
-      if (name != nullptr && std::string_view(name).starts_with("method entry point")) {
+      if (name != nullptr && absl::StrContains(name, "method entry point")) {
         layout_.interpreter_prologues[count++] = {
             codelet, instructions.EndOfInterpreterPrologue(codelet, next)};
       }

@@ -13,9 +13,21 @@ add_agent_library(hooking_agent hooking_classes)
 set_target_properties(hooking_agent PROPERTIES EXCLUDE_FROM_ALL ON OUTPUT_NAME spanprof
                       LIBRARY_OUTPUT_DIRECTORY hooking)
 
-function(wrap macro symbol)
-  target_compile_definitions(comparing_agent PRIVATE ${macro}="${symbol}")
-  target_link_options(comparing_agent PRIVATE LINKER:--wrap=${symbol})
+function(wrap target macro symbol)
+  target_compile_definitions(${target} PRIVATE ${macro}="${symbol}")
+  target_link_options(${target} PRIVATE LINKER:--wrap=${symbol})
 endfunction()
-wrap(OPEN_CONNECTION _ZN8spanprof5agent10Connection4OpenEP7JavaVM_P7JNIEnv_RKNS0_5ClockERNS0_13CommandTargetE)
-wrap(SET_SAMPLE_TARGET _ZN8spanprof5agent15SetSampleTargetEPKNS0_12SampleTargetE)
+set(set_sample_target _ZN8spanprof5agent15SetSampleTargetEPKNS0_12SampleTargetE)
+wrap(comparing_agent OPEN_CONNECTION
+     _ZN8spanprof5agent10Connection4OpenEP7JavaVM_P7JNIEnv_RKNS0_5ClockERNS0_13CommandTargetE)
+wrap(comparing_agent SET_SAMPLE_TARGET ${set_sample_target})
+
+add_custom_target(test_agents DEPENDS comparing_agent hooking_agent misleading_agent)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_agent_library(stepping_agent agent_classes stepping_agent.cc)
+  set_target_properties(stepping_agent PROPERTIES EXCLUDE_FROM_ALL ON OUTPUT_NAME spanprof
+                        LIBRARY_OUTPUT_DIRECTORY stepping)
+  wrap(stepping_agent SET_SAMPLE_TARGET ${set_sample_target})
+  add_dependencies(test_agents stepping_agent)
+endif()

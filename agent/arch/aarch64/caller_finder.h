@@ -31,45 +31,10 @@ class CallerFinder {
     return Returning(vm_.Word(slot), slot + kWord, vm_.Word(slot - kWord));
   }
 
-  [[nodiscard]] FrameState StateOfCompiled(CodeBlob blob, const FramePosition& frame) const {
-    const uintptr_t size = vm_.code.FrameBytes(blob);
-    if (size <= kWord) return FrameState::kEmpty;
-    if (!IsTop(frame)) return FrameState::kComplete;
-    const uintptr_t entry = vm_.code.Entry(blob);
-    // The check of the receiver's class comes before the entry.
-    if (frame.pc <= entry && (frame.pc == entry || !vm_.code.IsOsr(blob)))
-      return FrameState::kEmpty;
-    if (vm_.instructions.PrologueAt(entry, frame.pc, size)) return FrameState::kBeingBuilt;
-    const Caller next = AfterEpilogue(frame);
-    return next && next->sp - frame.sp < size ? FrameState::kBeingRemoved : FrameState::kComplete;
-  }
-
-  [[nodiscard]] Caller OfCompiled(CodeBlob blob, const FramePosition& frame,
-                                  FrameState state) const {
-    const uintptr_t size = vm_.code.FrameBytes(blob);
-    switch (state) {
-      case FrameState::kEmpty:
-        return FirstJavaCaller({AtLink(frame)});
-      case FrameState::kBeingBuilt: {
-        const auto done = vm_.instructions.PrologueAt(vm_.code.Entry(blob), frame.pc, size);
-        if (!done) return std::nullopt;
-        const uintptr_t sp = frame.sp + done->bytes;
-        return FirstJavaCaller(
-            {done->has_saved_link ? Behind(sp - kWord) : Returning(frame.link, sp, frame.fp)});
-      }
-      case FrameState::kBeingRemoved:
-        return FirstJavaCaller({AfterEpilogue(frame).value_or(FramePosition{})});
-      case FrameState::kComplete:
-        break;
-    }
-    const uintptr_t slot = frame.sp + size - kWord;
-    // The slow path of the poll at a return, and that of an exception, run without a frame.
-    if (const Caller caller = FirstJavaCaller({Behind(slot), AtLink(frame)})) return caller;
-    // Calls of the runtime, and a collector's barriers, save registers below the frame.
-    for (uintptr_t above = slot + kPair; above < slot + kMaxSavedBytes; above += kPair) {
-      if (check_.CalledJava(Behind(above))) return Behind(above);
-    }
-    return std::nullopt;
+  [[nodiscard]] CompiledFrame OfCompiled(CodeBlob blob, const FramePosition& frame) const {
+    const FrameState state = StateOfCompiled(blob, frame);
+    return {.caller = OutOfCompiled(blob, frame, state),
+            .is_whole = state == FrameState::kComplete};
   }
 
   [[nodiscard]] Caller OfStub(CodeBlob blob, const FramePosition& frame) const {
@@ -100,18 +65,9 @@ class CallerFinder {
     return OfUnwinding(frame);
   }
 
-  // Code that passes an exception on has removed the frame.
-  [[nodiscard]] Caller OfUnwinding(const FramePosition& frame) const {
-    for (const uintptr_t pc : {frame.link, registers_.exception_pc}) {
-      const FramePosition caller = Returning(pc, frame.sp, frame.fp);
-      if (!vm_.layout.interpreter.Contains(caller.pc) && check_.CalledJava(caller)) return caller;
-    }
-    return std::nullopt;
-  }
-
   // For the interpreter before it has built a frame, and adapters that have moved sp. Both have the
   // caller's sp in a register.
-  [[nodiscard]] Caller OfAdapter(const FramePosition& frame) const {
+  [[nodiscard]] Caller OfInterpreterPrologue(const FramePosition& frame) const {
     // The frame pointer may be the new frame's already.
     const bool is_set = frame.fp + vm_.layout.bytecode_pointer - frame.sp <= kWord &&
                         vm_.Word(frame.fp + kMethodOffset) == registers_.method;
@@ -125,22 +81,11 @@ class CallerFinder {
     return FirstJavaCaller({AtLink(frame)});
   }
 
-  // Nothing unless the interpreter has given up its frame and is about to return. A signal may have
-  // overwritten the frame by then.
+  // Nothing unless the interpreter has removed its frame. A caller that is not found has no sp.
   [[nodiscard]] Caller OfLeavingInterpreter(const FramePosition& frame) const {
-    Caller caller = AfterEpilogue(frame);
-    // Until it has, its frame pointer is above sp, and is yet to be popped.
-    if (!caller || (frame.fp > frame.sp && frame.fp != caller->fp)) return std::nullopt;
-    if (vm_.layout.interpreter.Contains(caller->pc)) caller->sp = frame.sp;
-    return FirstJavaCaller({*caller});
-  }
-
-  // While an exception leaves an interpreted frame, the frame pointer is already the caller's. If
-  // that is compiled, it may still point at an interpreted frame further out.
-  [[nodiscard]] bool SkipsCompiledFrames(const FramePosition& frame) const {
-    return IsTop(frame) && PlainPc(vm_.Word(frame.fp + kReturnPcOffset)) != frame.link &&
-           vm_.code.Find(frame.link).kind == CodeKind::kCompiled &&
-           check_.CalledJava(AtLink(frame));
+    if (const Caller caller = OfReturningInterpreter(frame)) return caller;
+    if (check_.HasFramePointer(frame) && !SkipsCompiledFrames(frame)) return std::nullopt;
+    return OfUnwinding(frame).value_or(FramePosition{});
   }
 
   // For code without unwind tables, such as the JVM's assembly routines and a PLT.
@@ -173,9 +118,76 @@ class CallerFinder {
     return exit && exit->has_returned ? Caller(exit->caller) : std::nullopt;
   }
 
+  [[nodiscard]] FrameState StateOfCompiled(CodeBlob blob, const FramePosition& frame) const {
+    const uintptr_t size = vm_.code.FrameBytes(blob);
+    if (size <= kWord) return FrameState::kEmpty;
+    if (!IsTop(frame)) return FrameState::kComplete;
+    const uintptr_t entry = vm_.code.Entry(blob);
+    // The check of the receiver's class comes before the entry.
+    if (frame.pc <= entry && (frame.pc == entry || !vm_.code.IsOsr(blob)))
+      return FrameState::kEmpty;
+    if (vm_.instructions.PrologueAt(entry, frame.pc, size)) return FrameState::kBeingBuilt;
+    const Caller next = AfterEpilogue(frame);
+    return next && next->sp - frame.sp < size ? FrameState::kBeingRemoved : FrameState::kComplete;
+  }
+
+  [[nodiscard]] Caller OutOfCompiled(CodeBlob blob, const FramePosition& frame,
+                                     FrameState state) const {
+    const uintptr_t size = vm_.code.FrameBytes(blob);
+    switch (state) {
+      case FrameState::kEmpty:
+        return FirstJavaCaller({AtLink(frame)});
+      case FrameState::kBeingBuilt: {
+        const auto done = vm_.instructions.PrologueAt(vm_.code.Entry(blob), frame.pc, size);
+        if (!done) return std::nullopt;
+        const uintptr_t sp = frame.sp + done->bytes;
+        return FirstJavaCaller(
+            {done->has_saved_link ? Behind(sp - kWord) : Returning(frame.link, sp, frame.fp)});
+      }
+      case FrameState::kBeingRemoved:
+        return FirstJavaCaller({AfterEpilogue(frame).value_or(FramePosition{})});
+      case FrameState::kComplete:
+        break;
+    }
+    const uintptr_t slot = frame.sp + size - kWord;
+    // The slow path of the poll at a return, and that of an exception, run without a frame.
+    if (const Caller caller = FirstJavaCaller({Behind(slot), AtLink(frame)})) return caller;
+    // Calls of the runtime, and a collector's barriers, save registers below the frame.
+    for (uintptr_t above = slot + kPair; above < slot + kMaxSavedBytes; above += kPair) {
+      if (check_.CalledJava(Behind(above))) return Behind(above);
+    }
+    return std::nullopt;
+  }
+
+  // Code that passes an exception on has removed the frame.
+  [[nodiscard]] Caller OfUnwinding(const FramePosition& frame) const {
+    for (const uintptr_t pc : {frame.link, registers_.exception_pc}) {
+      const FramePosition caller = Returning(pc, frame.sp, frame.fp);
+      if (!vm_.layout.interpreter.Contains(caller.pc) && check_.CalledJava(caller)) return caller;
+    }
+    return std::nullopt;
+  }
+
+  // While an exception leaves an interpreted frame, the frame pointer is already the caller's. If
+  // that is compiled, it may still point at an interpreted frame further out.
+  [[nodiscard]] bool SkipsCompiledFrames(const FramePosition& frame) const {
+    return IsTop(frame) && PlainPc(vm_.Word(frame.fp + kReturnPcOffset)) != frame.link &&
+           vm_.code.Find(frame.link).kind == CodeKind::kCompiled &&
+           check_.CalledJava(AtLink(frame));
+  }
+
+  // Once the interpreter has given up its frame, a signal may have overwritten it.
+  [[nodiscard]] Caller OfReturningInterpreter(const FramePosition& frame) const {
+    Caller caller = AfterEpilogue(frame);
+    // Until it has, its frame pointer is above sp, and is yet to be popped.
+    if (!caller || (frame.fp > frame.sp && frame.fp != caller->fp)) return std::nullopt;
+    if (vm_.layout.interpreter.Contains(caller->pc)) caller->sp = frame.sp;
+    return FirstJavaCaller({*caller});
+  }
+
   // To have its call site patched, an adapter builds a frame and calls the JVM.
   [[nodiscard]] Caller OfCallAdapter(const FramePosition& frame, uintptr_t by_fp) const {
-    const Caller caller = vm_.instructions.HasSenderSp(frame.pc) ? OfAdapter(frame)
+    const Caller caller = vm_.instructions.HasSenderSp(frame.pc) ? OfInterpreterPrologue(frame)
                                                                  : FirstJavaCaller({AtLink(frame)});
     if (caller) return caller;
     if (by_fp != 0 && check_.CalledJava(Behind(by_fp))) return Behind(by_fp);

@@ -1,16 +1,18 @@
 // Finds the caller of x86-64 code whose frame is half built, half removed or of unknown size.
 // Signal-safe.
 //
-// Where the instructions do not settle it, each place where the return address can be is tried in
-// turn, and one is taken only if a real frame lies behind it.
+// The stack is full of stale return addresses with true-looking frames behind them, so none is
+// searched for. The code's next instructions show which one it will use.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
 
 #include "agent/arch/x86_64/instructions.h"
 #include "agent/arch/x86_64/java_frames.h"
+#include "agent/arch/x86_64/run_ahead.h"
 #include "agent/base/code_blob.h"
 
 namespace spanprof::agent::arch {
@@ -29,99 +31,46 @@ class CallerFinder {
     return Returning(vm_.Word(slot), slot + kWord, vm_.Word(slot - kWord));
   }
 
-  [[nodiscard]] FrameState StateOfCompiled(CodeBlob blob, const FramePosition& frame) const {
-    if (vm_.code.FrameBytes(blob) <= kWord) return FrameState::kEmpty;
-    if (frame.is_return_address) return FrameState::kComplete;
-    const uintptr_t entry = vm_.code.Entry(blob);
-    // The check of the receiver's class comes before the entry.
-    if (frame.pc <= entry && (frame.pc == entry || !vm_.code.IsOsr(blob)))
-      return FrameState::kEmpty;
-    if (frame.pc - entry < kMaxPrologueBytes) {
-      const FrameState state = vm_.instructions.StateInPrologue(entry, frame.pc);
-      if (state != FrameState::kComplete) return state;
-    }
-    return vm_.instructions.StateInBody(frame.pc);
-  }
-
-  [[nodiscard]] Caller OfCompiled(CodeBlob blob, const FramePosition& frame,
-                                  FrameState state) const {
-    const uintptr_t slot = frame.sp + vm_.code.FrameBytes(blob) - kWord;
-    switch (state) {
-      case FrameState::kEmpty:
-        return FirstJavaCaller({AtTop(frame)});
-      case FrameState::kFpPushed:
-        return FirstJavaCaller({Behind(frame.sp + kWord)});
-      case FrameState::kEmptyOrPushed:
-        return FirstJavaCaller({AtTop(frame), Behind(frame.sp + kWord), Behind(slot)});
-      case FrameState::kFpUnsaved:
-        return FirstJavaCaller({Returning(vm_.Word(slot), slot + kWord, frame.fp)});
-      case FrameState::kComplete:
-        break;
-    }
-    if (check_.CalledJava(Behind(slot))) return Behind(slot);
-    // The slow paths of a collector's barriers save registers below the frame.
-    for (uintptr_t above = slot + kWord; above < slot + kMaxSavedBytes; above += kWord) {
-      const FramePosition caller = Behind(above);
-      if (check_.CalledJava(caller) && !CallsOtherMethod(caller.pc, blob)) return caller;
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] Caller OfStub(CodeBlob blob, const FramePosition& frame) const {
-    if (blob.kind == CodeKind::kDispatch) {
-      return FirstJavaCaller(
-          {AtTop(frame), Returning(vm_.Word(frame.sp + kWord), frame.sp + (2 * kWord), frame.fp)});
-    }
-    if (blob.kind == CodeKind::kAdapter) {
-      if (frame.is_return_address) return OfPatchingAdapter(frame);
-      // Until it is set, the register may hold the sp of a frame further out.
-      const bool is_set = !vm_.instructions.SetsSenderSpLater(frame.pc);
-      const Caller caller = OfAdapter(frame, is_set);
-      return caller ? caller : OfPatchingAdapter(frame);
-    }
+  [[nodiscard]] CompiledFrame OfCompiled(CodeBlob blob, const FramePosition& frame) const {
     const uintptr_t size = vm_.code.FrameBytes(blob);
-    if (const Caller caller = OfPartialStub(size, frame)) return caller;
-    const uintptr_t by_size = size == 0 ? 0 : frame.sp + size - kWord;
-    const uintptr_t by_fp = frame.fp - frame.sp < kMaxStubFrameBytes ? frame.fp + kWord : 0;
-    for (const uintptr_t slot : {by_fp, frame.sp, by_size}) {
-      if (slot != 0 && Calls(vm_.Word(slot), blob)) return OutOfStub(slot, frame);
-    }
-    // It was reached by a jump or through a register.
-    const uintptr_t likeliest = blob.kind == CodeKind::kRoutines ? by_fp : by_size;
-    for (const uintptr_t slot : {likeliest, frame.sp, frame.sp + kWord, by_fp}) {
-      if (slot == 0) continue;
-      const FramePosition caller = OutOfStub(slot, frame);
-      if (slot == likeliest ? check_.CalledAnything(caller) : check_.CalledJava(caller))
-        return caller;
-    }
-    for (uintptr_t slot = frame.sp; slot < frame.sp + kMaxSavedBytes; slot += kWord) {
-      if (Calls(vm_.Word(slot), blob)) return OutOfStub(slot, frame);
-    }
-    for (const uintptr_t slot : {by_fp, frame.sp}) {
-      if (slot != 0 && vm_.native.Knows(vm_.Word(slot)) &&
-          check_.CalledAnything(OutOfStub(slot, frame))) {
-        return OutOfStub(slot, frame);
-      }
-    }
-    return OfUnwinding(frame);
+    if (size <= kWord)  // the intrinsic of a method handle
+      return {.caller = FirstJavaCaller({OfStub(blob, frame).value_or(FramePosition{})})};
+    if (IsOnWayToInterpreter(frame))
+      return {.caller = FirstJavaCaller({AtTop(frame)}), .is_own_caller = true};
+    const bool is_in_call =
+        frame.is_return_address && vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame)).exact;
+    const Caller caller = FirstJavaCaller(
+        {is_in_call ? Behind(frame.sp + size - kWord) : OutOfCompiled(blob, frame, size)});
+    return {.caller = caller, .is_whole = is_in_call || (caller && caller->sp - frame.sp >= size)};
   }
 
-  // Code that passes an exception on has removed the frame. It has the return address in a
-  // register, or pushed after the exception.
-  [[nodiscard]] Caller OfUnwinding(const FramePosition& frame) const {
-    for (uintptr_t sp = frame.sp; sp <= frame.sp + (3 * kWord); sp += kWord) {
-      for (const uintptr_t pc : {vm_.Word(sp - (2 * kWord)), registers_.exception_pc}) {
-        const FramePosition caller = Returning(pc, sp, frame.fp);
-        if (!vm_.layout.interpreter.Contains(pc) && check_.CalledJava(caller)) return caller;
-      }
+  [[nodiscard, gnu::noinline]] Caller OfStub(CodeBlob blob, const FramePosition& frame) const {
+    // Some of these jump straight into a method.
+    if (blob.kind == CodeKind::kDispatch && check_.CalledJava(AtTop(frame))) return AtTop(frame);
+    Run run(vm_.memory, frame, registers_);
+    const Event end = run.Run(kStepsInStub);
+    if (end == Event::kNone) {
+      // A routine that long has a frame pointer.
+      const FramePosition caller = Behind(run, run.fp() + kWord);
+      const bool is_near = run.fp() - run.sp() < kMaxStubFrameBytes;
+      return is_near && check_.CalledAnything(caller) ? Caller(caller) : std::nullopt;
     }
-    return std::nullopt;
+    if (end == Event::kLost) return std::nullopt;
+    if (blob.kind == CodeKind::kAdapter && vm_.code.Find(run.pc() - 1).address == blob.address)
+      return AfterAdapter(run, frame);
+    const FramePosition caller = AfterExit(run, end);
+    // Compiled code also goes on at a poll, or at the handler of an exception.
+    const bool is_real =
+        vm_.code.Find(caller.pc).kind == CodeKind::kCompiled || check_.CalledAnything(caller);
+    return is_real && caller.sp >= frame.sp ? Caller(caller) : std::nullopt;
   }
 
-  // Also for the interpreter before it has built a frame. Both move the return address, and pass on
-  // the caller's sp in a register.
-  [[nodiscard]] Caller OfAdapter(const FramePosition& frame, bool has_sender_sp = true) const {
-    const uintptr_t sender_sp = has_sender_sp ? Nearby(registers_.entry_sender_sp, frame) : 0;
+  // For the interpreter before it has built a frame. It moves the return address, and has the
+  // caller's sp in a register.
+  [[nodiscard]] Caller OfInterpreterPrologue(const FramePosition& frame) const {
+    if (const Caller caller = OfIntrinsic(frame)) return caller;
+    const uintptr_t held = registers_.entry_sender_sp;
+    const uintptr_t sender_sp = held - frame.sp < kMaxFrameBytes ? held : 0;
     return FirstJavaCaller({Returning(vm_.Word(frame.sp), sender_sp, frame.fp),
                             Returning(registers_.entry_return_pc, sender_sp, frame.fp),
                             Returning(vm_.Word(frame.sp + kWord), sender_sp, frame.fp),
@@ -129,34 +78,23 @@ class CallerFinder {
                             Returning(registers_.entry_return_pc, frame.sp, frame.fp)});
   }
 
-  // Nothing unless the interpreter has removed its frame and is about to leave for other code.
-  [[nodiscard]] Caller OfLeavingInterpreter(const FramePosition& frame) const {
-    const bool native = vm_.instructions.EndsNativeCall(frame.pc);
-    for (const uintptr_t pc : {vm_.Word(frame.sp), native ? registers_.native_exit_return_pc
-                                                          : registers_.exit_return_pc}) {
-      if (!vm_.layout.code_cache.Contains(pc) || vm_.layout.interpreter.Contains(pc)) continue;
-      if (const Caller caller = FirstJavaCaller(
-              {Returning(pc, Nearby(registers_.exit_sender_sp, frame), frame.fp),
-               Returning(pc, Nearby(registers_.native_exit_sender_sp, frame), frame.fp),
-               Returning(pc, frame.sp, frame.fp)})) {
-        return caller;
-      }
+  // Nothing unless the interpreter has removed its frame and is about to leave for other code, with
+  // a result, with an exception or for the method's compiled form.
+  [[nodiscard, gnu::noinline]] Caller OfLeavingInterpreter(const FramePosition& frame) const {
+    Run run(vm_.memory, frame, registers_);
+    const Event end = run.Run(kStepsInInterpreter);
+    if (run.fp() != frame.fp) return std::nullopt;
+    const auto outside = [&](FramePosition caller) {
+      if (vm_.layout.interpreter.Contains(caller.pc)) caller.pc = 0;
+      return caller;
+    };
+    if (end == Event::kJumpsToRegister) {
+      return FirstJavaCaller({outside(Returning(run.target(), run.sp(), run.fp())),
+                              outside(Returning(run.value(kExceptionPc), run.sp(), run.fp()))});
     }
-    return std::nullopt;
-  }
-
-  // While an exception leaves an interpreted frame, the frame pointer is already the caller's. If
-  // that is compiled, it may still point at an interpreted frame further out.
-  [[nodiscard]] bool SkipsCompiledFrames(const FramePosition& frame) const {
-    const uintptr_t end = frame.fp + vm_.layout.bytecode_pointer;
-    for (uintptr_t slot = frame.sp; slot < end && slot < frame.sp + kMaxStubFrameBytes;
-         slot += kWord) {
-      if (vm_.layout.interpreter.Contains(vm_.Word(slot)) && vm_.Word(slot - kWord) == frame.fp &&
-          slot > frame.sp + kWord) {
-        return true;
-      }
-    }
-    return false;
+    if (end != Event::kJumpsThroughMemory || vm_.instructions.EndsDispatch(run.pc()))
+      return std::nullopt;
+    return FirstJavaCaller({outside(AtTop(run))});
   }
 
   // For code without unwind tables, such as the JVM's assembly routines.
@@ -166,10 +104,15 @@ class CallerFinder {
   }
 
  private:
-  static constexpr uintptr_t kMaxPrologueBytes = 96;
-  static constexpr uintptr_t kSavedRegisterBytes = 320;
-  static constexpr uintptr_t kMaxSavedBytes = 1024;
+  using Run = RunAhead<typename Vm::Reader>;
+  using Event = typename Run::Event;
+
   static constexpr uintptr_t kMaxStubFrameBytes = 4096;
+  static constexpr uintptr_t kMaxFrameBytes = 1 << 20;
+  static constexpr int kStepsInInterpreter = 32;
+  // More than any code of a method runs between saving registers and restoring them.
+  static constexpr int kStepsWithSameSp = 96;
+  static constexpr int kStepsInStub = 768;
 
   static FramePosition Returning(uintptr_t pc, uintptr_t sp, uintptr_t fp) {
     return {.pc = pc, .sp = sp, .fp = fp, .is_return_address = true};
@@ -177,43 +120,73 @@ class CallerFinder {
   [[nodiscard]] FramePosition AtTop(const FramePosition& frame) const {
     return Returning(vm_.Word(frame.sp), frame.sp + kWord, frame.fp);
   }
+  static FramePosition AtTop(const Run& run) {
+    return Returning(run.StackWord(run.sp()), run.sp() + kWord, run.fp());
+  }
+  static FramePosition Behind(const Run& run, uintptr_t slot) {
+    return Returning(run.StackWord(slot), slot + kWord, run.StackWord(slot - kWord));
+  }
 
-  // Stubs are full of stale return addresses, so the instruction decides where it can.
-  [[nodiscard]] Caller OfPartialStub(uintptr_t size, const FramePosition& frame) const {
-    if (frame.is_return_address || size == 0) return std::nullopt;
-    if (const auto above = vm_.instructions.ReturnSlotInStub(frame.pc, size)) {
-      const FramePosition caller = OutOfStub(frame.sp + *above, frame);
-      return check_.CalledAnything(caller) ? Caller(caller) : std::nullopt;
+  // The interpreter runs a few methods with no frame, and then jumps to their return address.
+  [[nodiscard, gnu::noinline]] Caller OfIntrinsic(const FramePosition& frame) const {
+    Run run(vm_.memory, frame, registers_);
+    if (run.Run(kStepsInStub) != Event::kJumpsToRegister) return std::nullopt;
+    return FirstJavaCaller({Returning(run.target(), run.sp(), run.fp())});
+  }
+
+  // A call of an interpreted method goes by way of two instructions at the end of the caller.
+  [[nodiscard]] bool IsOnWayToInterpreter(const FramePosition& frame) const {
+    const uintptr_t target =
+        frame.is_return_address ? 0 : vm_.instructions.JumpWithMethod(frame.pc);
+    return target != 0 && vm_.code.Find(target).kind == CodeKind::kAdapter;
+  }
+
+  // Runs until the method returns, or makes a call for which its frame must be whole.
+  [[nodiscard, gnu::noinline]] FramePosition OutOfCompiled(CodeBlob blob,
+                                                           const FramePosition& frame,
+                                                           uintptr_t size) const {
+    const uintptr_t entry = vm_.code.Entry(blob);
+    // The check of the receiver's class comes before the entry.
+    if (frame.pc <= entry && (frame.pc == entry || !vm_.code.IsOsr(blob))) return AtTop(frame);
+    uintptr_t built_at = vm_.instructions.EndOfPrologue(entry, frame.pc);
+    Run run(vm_.memory, frame, registers_);
+    uintptr_t whole_sp = frame.sp;
+    bool is_inside = true;
+    for (int steps = 0, calm = 0; steps < kStepsInStub && calm < kStepsWithSameSp; ++steps) {
+      const uintptr_t last_sp = run.sp();
+      const Event event = run.Step();
+      if (event == Event::kJumped) is_inside = vm_.code.Find(run.pc()).address == blob.address;
+      if (Run::IsLast(event)) {
+        // A switch jumps within the method, and so, by way of a stub, does an exception.
+        const bool leaves = event == Event::kReturns || (event != Event::kLost && !is_inside);
+        if (leaves && AfterExit(run, event).sp > frame.sp) return AfterExit(run, event);
+        break;
+      }
+      if (!is_inside) continue;
+      calm = run.sp() == last_sp ? calm + 1 : 0;
+      const bool is_in_call = event == Event::kCalled && vm_.code.SiteAt(blob, run.pc()).exact;
+      whole_sp = is_in_call || built_at != 0 ? run.sp() : std::max(whole_sp, run.sp());
+      if (run.pc() >= built_at) built_at = 0;
+      if (is_in_call) break;
     }
-    if (!vm_.instructions.HoldsReturnPc(frame.pc)) return std::nullopt;
-    return FirstJavaCaller({Returning(registers_.exception_pc, frame.sp, frame.fp)});
+    return Behind(run, whole_sp + size - kWord);
   }
 
-  // To have its call site patched, an adapter keeps its sp in a register and then saves them all.
-  [[nodiscard]] Caller OfPatchingAdapter(const FramePosition& frame) const {
-    const auto behind = [&](uintptr_t slot) {
-      return Returning(vm_.Word(slot), slot + kWord, frame.fp);
-    };
-    for (uintptr_t slot = frame.sp; slot < frame.sp + kMaxStubFrameBytes; slot += kWord) {
-      const uintptr_t saved = vm_.Word(slot);
-      if (saved - slot < kSavedRegisterBytes && check_.CalledJava(behind(saved)))
-        return behind(saved);
-    }
-    const uintptr_t held = Nearby(registers_.entry_sender_sp, frame);
-    return held == 0 ? std::nullopt : FirstJavaCaller({behind(held)});
+  // Code that passes an exception on has popped its return address. Other code jumps to a callee.
+  [[nodiscard]] FramePosition AfterExit(const Run& run, Event end) const {
+    const uintptr_t popped = run.StackWord(run.sp() - kWord);
+    const bool passes_on = end == Event::kJumpsToRegister &&
+                           vm_.layout.code_cache.Contains(popped) &&
+                           (popped == run.target() || popped == run.value(kExceptionPc));
+    return passes_on ? Returning(popped, run.sp(), run.fp()) : AtTop(run);
   }
 
-  // A register holds the caller's sp only part of the time.
-  static uintptr_t Nearby(uintptr_t sp, const FramePosition& frame) {
-    return sp - frame.sp < kMaxStubFrameBytes ? sp : 0;
-  }
-
-  // A stub either saves the frame pointer first or leaves it alone.
-  [[nodiscard]] FramePosition OutOfStub(uintptr_t slot, const FramePosition& frame) const {
-    FramePosition caller = Behind(slot);
-    if (slot == frame.sp || (frame.fp > slot && !check_.HasFramePointer(caller)))
-      caller.fp = frame.fp;
-    return caller;
+  // An adapter moves the return address. Only a compiled caller needs its sp, which is passed on.
+  [[nodiscard]] Caller AfterAdapter(const Run& run, const FramePosition& frame) const {
+    FramePosition caller = AtTop(run);
+    const bool is_compiled = vm_.code.Find(caller.pc).kind == CodeKind::kCompiled;
+    caller.sp = is_compiled ? run.value(kSenderSp) : std::max(caller.sp, frame.sp);
+    return FirstJavaCaller({caller});
   }
 
   [[nodiscard]] Caller FirstJavaCaller(std::initializer_list<FramePosition> candidates) const {
@@ -221,18 +194,6 @@ class CallerFinder {
       if (check_.CalledJava(candidate)) return candidate;
     }
     return std::nullopt;
-  }
-
-  [[nodiscard]] CodeBlob TargetOf(uintptr_t return_pc) const {
-    if (!vm_.layout.code_cache.Contains(return_pc)) return {};
-    return vm_.code.Find(vm_.instructions.CallTarget(return_pc));
-  }
-  [[nodiscard]] bool Calls(uintptr_t return_pc, CodeBlob blob) const {
-    return TargetOf(return_pc).address == blob.address;
-  }
-  [[nodiscard]] bool CallsOtherMethod(uintptr_t return_pc, CodeBlob blob) const {
-    const CodeBlob target = TargetOf(return_pc);
-    return target.kind == CodeKind::kCompiled && target.address != blob.address;
   }
 
   const Vm& vm_;

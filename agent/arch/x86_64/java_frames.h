@@ -1,6 +1,7 @@
 // How HotSpot uses x86-64's registers and stack. Safe in a signal handler.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "agent/arch/walked_cpu.h"
@@ -19,8 +20,16 @@ inline constexpr intptr_t kCallWrapperOffset = -48;
 
 inline constexpr bool kInterpretedFramesOverlap = false;
 
-// Of an interrupted thread. All but the first three mean something in the interpreter and in
-// adapters only, while a frame is being built or removed.
+// The numbers of registers, as instructions have them.
+inline constexpr uint8_t kRax = 0;
+inline constexpr uint8_t kExceptionPc = 2;
+inline constexpr uint8_t kRsp = 4;
+inline constexpr uint8_t kRbp = 5;
+inline constexpr uint8_t kSenderSp = 13;
+inline constexpr uint8_t kThread = 15;
+
+// Of an interrupted thread. Those between `fp` and `general` mean something in the interpreter
+// only.
 struct Registers {
   [[nodiscard]] FramePosition Top() const {
     return {.pc = pc, .sp = sp, .fp = fp, .is_return_address = false};
@@ -33,11 +42,7 @@ struct Registers {
   uintptr_t entry_sender_sp;
   uintptr_t entry_return_pc;
   uintptr_t bytecode_pointer;
-  uintptr_t exit_sender_sp;
-  uintptr_t exit_return_pc;
-  uintptr_t native_exit_sender_sp;
-  uintptr_t native_exit_return_pc;
-  uintptr_t exception_pc;
+  std::array<uintptr_t, 16> general;
 };
 
 }  // namespace spanprof::agent::arch

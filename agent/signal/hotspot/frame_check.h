@@ -14,6 +14,8 @@ namespace spanprof::agent {
 // The ways in which one walk looks at the process.
 template <MemoryReader Memory>
 struct VmView {
+  using Reader = Memory;
+
   [[nodiscard]] uintptr_t Word(uintptr_t address) const { return ReadWord(memory, address); }
 
   const Memory& memory;

@@ -65,7 +65,6 @@ class VmWalk {
 
  private:
   using End = WalkEnd;
-  using FrameState = arch::FrameState;
   static constexpr size_t kSpareSteps = 512;
 
   End Step() {
@@ -136,14 +135,9 @@ class VmWalk {
       const VmMethod method = interrupted ? vm_.methods.Open(registers_.method) : VmMethod{};
       if (const End end = method.valid() ? stack_.AddInterpreted(method, -1) : std::nullopt)
         return end;
-      return MoveToJavaCaller(callers_.OfAdapter(frame_));
+      return MoveToJavaCaller(callers_.OfInterpreterPrologue(frame_));
     }
-    if (const auto caller = interrupted ? callers_.OfLeavingInterpreter(frame_) : std::nullopt) {
-      return MoveToJavaCaller(caller);
-    }
-    if (!check_.HasFramePointer(frame_) || callers_.SkipsCompiledFrames(frame_)) {
-      return MoveToJavaCaller(callers_.OfUnwinding(frame_));
-    }
+    if (const auto caller = callers_.OfLeavingInterpreter(frame_)) return MoveToJavaCaller(caller);
     return LeaveInterpreted();
   }
 
@@ -175,14 +169,14 @@ class VmWalk {
   }
 
   [[gnu::noinline]] End LeaveUnsettledCompiled(CodeBlob blob) {
-    const FrameState state = callers_.StateOfCompiled(blob, frame_);
+    const CompiledFrame found = callers_.OfCompiled(blob, frame_);
+    if (found.is_own_caller) return MoveToJavaCaller(found.caller);
     typename CodeCache<Memory>::Site site;
     // A site lies at the end of its instructions, and the interrupted one has yet to run.
     const uintptr_t ahead = frame_.pc == registers_.pc && !frame_.is_return_address ? 1 : 0;
-    if (state == FrameState::kComplete)
-      site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + ahead);
+    if (found.is_whole) site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + ahead);
     if (const End end = stack_.AddCompiled(blob, site)) return end;
-    return MoveToJavaCaller(callers_.OfCompiled(blob, frame_, state));
+    return MoveToJavaCaller(found.caller);
   }
 
   End LeaveNativeWrapper(CodeBlob blob) {
@@ -194,8 +188,7 @@ class VmWalk {
     // Further out is the carrier, which is another thread.
     if (enters) return StackEnd::kWhole;
     if (settled_) return LeaveWholeFrame(blob);
-    return MoveToJavaCaller(
-        callers_.OfCompiled(blob, frame_, callers_.StateOfCompiled(blob, frame_)));
+    return MoveToJavaCaller(callers_.OfCompiled(blob, frame_).caller);
   }
 
   End LeaveWholeFrame(CodeBlob blob) {

@@ -85,6 +85,11 @@ TEST_CASE("stubs lead to their caller, with or without a frame") {
   jvm.Run(jvm.compiled, 40);
   const std::string name = GENERATE("vtable chunks", "StubRoutines (2)", "RuntimeStub");
   const auto stub = jvm.Blob(name, name == "RuntimeStub" ? MadeUpJvm::kCompiledFrameBytes : 0);
+  // push rbp; mov rbp, rsp; and later leave; ret
+  if (!arch::kWalksAarch64) {
+    jvm.Write(stub.start, "\x55\x48\x8b\xec");
+    jvm.Write(stub.start + 30, "\xc9\xc3");
+  }
   const arch::Registers caller = jvm.cpu;
   jvm.Call(stub.start);
   CHECK(jvm.Stack() == name + ":stub outer:c2@3 main@1");

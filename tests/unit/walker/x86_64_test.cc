@@ -11,6 +11,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
+const std::string kThreeInlined = "leaf:inlined@0 inner:inlined@5 outer:c2@700 main@1";
+
 TEST_CASE("an interpreted frame is walked while it is built and removed") {
   WalkFixture jvm;
   jvm.Run(jvm.compiled, 40);
@@ -28,8 +30,10 @@ TEST_CASE("an interpreted frame is walked while it is built and removed") {
   }
   jvm.cpu = caller;
   jvm.cpu.pc = jvm.layout.interpreter.end - 8;
-  jvm.cpu.exit_return_pc = caller.pc;
-  jvm.cpu.exit_sender_sp = caller.sp;
+  jvm.Write(jvm.cpu.pc, "\x48\x8b\xe3\x41\xff\xe5");  // mov rsp, rbx; jmp r13
+  jvm.cpu.general[13] = caller.pc;
+  jvm.cpu.general[3] = caller.sp;
+  jvm.cpu.sp -= 16;
   CHECK(jvm.Stack() == "outer:c2@3 main@1");
 }
 
@@ -78,37 +82,110 @@ TEST_CASE("a compiled frame is walked at each instruction of its prologue and ep
   }
 }
 
+// Puts true-looking frames below sp, as earlier calls do.
+void LeaveStaleFrames(WalkFixture& jvm) {
+  const arch::Registers now = jvm.cpu;
+  for (int i = 0; i < 6; ++i) jvm.Run(jvm.compiled, 60);
+  jvm.cpu = now;
+}
+
 TEST_CASE("an adapter is walked while it moves the return address") {
   WalkFixture jvm;
+  jvm.Run(jvm.compiled, 60);
+  jvm.cpu.general[arch::kSenderSp] = jvm.cpu.sp;  // of a frame further out
+  jvm.Interpret(jvm.inner, 2);
   jvm.Run(jvm.compiled, 40);
+  LeaveStaleFrames(jvm);
   jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
-  const std::string expected = "I2C/C2I adapters:stub outer:c2@3 main@1";
+  // pop rax; mov r13, rsp; sub rsp, 32; mov [rsp], rax; jmp rcx
+  jvm.Write(jvm.cpu.pc, "\x58\x4c\x8b\xec\x48\x83\xec\x20\x48\x89\x04\x24\xff\xe1");
+  const std::string expected = "I2C/C2I adapters:stub outer:c2@3 inner@2 " + kThreeInlined;
   CHECK(jvm.Stack() == expected);
-  jvm.cpu.entry_return_pc = jvm.Word(jvm.cpu.sp);
-  jvm.Put(jvm.cpu.sp, uintptr_t{7});  // an argument
-  jvm.cpu.sp -= 24;
+  jvm.cpu.general[arch::kRax] = jvm.Word(jvm.cpu.sp);
+  jvm.cpu.sp += 8;
+  jvm.cpu.pc += 1;
+  CHECK(jvm.Stack() == expected);
+  jvm.cpu.general[arch::kSenderSp] = jvm.cpu.sp;
+  jvm.cpu.sp -= 32;
+  jvm.cpu.pc += 7;
   CHECK(jvm.Stack() == expected);
 }
 
-TEST_CASE("an adapter's register for the caller's sp counts only once it has been set") {
+TEST_CASE("a compiled method is walked in the slow path of the poll at its return") {
   WalkFixture jvm;
-  jvm.Run(jvm.compiled, 60);
-  const uintptr_t stale = jvm.cpu.sp;
-  jvm.Interpret(jvm.inner, 2);
   jvm.Run(jvm.compiled, 40);
-  jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
-  jvm.cpu.entry_sender_sp = stale;
-  SECTION("in newer JDKs") { jvm.Write(jvm.cpu.pc + 20, "\x4c\x8d\x6c\x24\x08"); }
-  SECTION("after a long barrier") { jvm.Write(jvm.cpu.pc + 900, "\x4c\x8d\x6c\x24\x08"); }
-  SECTION("in older ones") { jvm.Write(jvm.cpu.pc + 20, "\x58\x4c\x8b\xec"); }
-  SECTION("with the return address popped") {
-    jvm.Write(jvm.cpu.pc++, "\x58\x49\x89\xe5");
-    jvm.cpu.entry_return_pc = jvm.Word(jvm.cpu.sp);
-    jvm.cpu.sp += 8;
+  jvm.Run(jvm.compiled, 40);
+  const auto handler = jvm.Blob("SafepointBlob", MadeUpJvm::kCompiledFrameBytes);
+  jvm.Write(handler.start, "\x55\xe8\x01\x01\x01\x01\x5d\xc3");  // push rbp; call; pop rbp; ret
+  jvm.Call(jvm.Compile(jvm.leaf, {}).start + 60);
+  jvm.Write(jvm.cpu.pc, "\x4d\x89\x57\x08\xe9");  // mov [r15 + 8], r10; jmp handler
+  jvm.Put(jvm.cpu.pc + 5, static_cast<int32_t>(handler.start - jvm.cpu.pc - 9));
+  CHECK(jvm.Stack() == "leaf:c2 outer:c2@3 outer:c2@3 main@1");
+}
+
+TEST_CASE("a compiled method is walked while it has pushed registers") {
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 40);
+  LeaveStaleFrames(jvm);
+  jvm.Run(jvm.Compile(jvm.leaf, {}), 20);
+  jvm.cpu.sp -= MadeUpJvm::kCompiledFrameBytes;
+  jvm.Put(jvm.cpu.sp + MadeUpJvm::kCompiledFrameBytes - 8, jvm.compiled.start + 60);
+  // A loop with its exit in the middle, a failed assertion, and then add rsp, 48
+  jvm.Write(jvm.cpu.pc, "\x90\x74\x02\xeb\xfb\x75\x01\xf4\x48\x83\xc4\x30");
+  CHECK(jvm.Stack() == "leaf:c2 outer:c2@3 main@1");
+}
+
+TEST_CASE("the stub by which a method calls the interpreter is part of that call") {
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 40);
+  const uintptr_t adapter = jvm.Blob("I2C/C2I adapters", 0).start;
+  jvm.Call(jvm.compiled.start + 90);
+  jvm.Write(jvm.cpu.pc, "\x48\xbb________\xe9");  // mov rbx, method; jmp adapter
+  jvm.Put(jvm.cpu.pc + 11, static_cast<int32_t>(adapter - jvm.cpu.pc - 15));
+  jvm.cpu.pc += GENERATE(0, 10);
+  CHECK(jvm.Stack() == "outer:c2@3 main@1");
+}
+
+TEST_CASE("a stub that pushes a word before its frame pointer is walked past stale words") {
+  WalkFixture jvm;
+  jvm.Run(jvm.compiled, 40);
+  LeaveStaleFrames(jvm);
+  jvm.Call(jvm.Blob("StubRoutines (final stubs)", 0).start);
+  const std::vector<Instruction> barrier = {{"\x6a\xff", -8},
+                                            {"\x55", -8, 0},
+                                            {"\x48\x83\xec\x50", -80},
+                                            {"\x48\x83\xc4\x50", 80},
+                                            {"\x5d", 8},
+                                            {"\x48\x83\xc4\x08", 8},
+                                            {"\xc3"}};
+  uintptr_t at = jvm.cpu.pc;
+  for (const Instruction& instruction : barrier)
+    jvm.Write(std::exchange(at, at + instruction.bytes.size()), instruction.bytes);
+  for (const Instruction& instruction : barrier) {
+    CHECK(jvm.Stack() == "StubRoutines (final stubs):stub outer:c2@3 main@1");
+    jvm.cpu.pc += instruction.bytes.size();
+    jvm.cpu.sp += instruction.sp_change;
   }
-  CHECK(jvm.Stack() ==
-        "I2C/C2I adapters:stub outer:c2@3 inner@2 leaf:inlined@0 inner:inlined@5 outer:c2@700 "
-        "main@1");
+}
+
+TEST_CASE("instructions of each shape have their size") {
+  for (const std::string_view bytes :
+       {"\x41\x5f"sv,                                         // pop r15
+        "\x66\xc7\x44\x24\x08\x01\x00"sv,                     // mov word [rsp + 8], 1
+        "\x49\xba\x01\x02\x03\x04\x05\x06\x07\x08"sv,         // mov r10, imm64
+        "\x85\x05\x00\x10\x00\x00"sv,                         // test [rip + n], eax
+        "\x41\xf6\x47\x28\x01"sv,                             // test byte [r15 + 40], 1
+        "\x48\xf7\xd8"sv,                                     // neg rax
+        "\xf0\x83\x44\x24\xc0\x00"sv,                         // lock add [rsp - 64], 0
+        "\x66\x0f\x1f\x84\x00\x00\x00\x00\x00"sv,             // nop
+        "\x66\x0f\x3a\x61\x07\x0d"sv,                         // pcmpestri xmm0, [rdi], 13
+        "\xc5\xf8\x77"sv,                                     // vzeroupper
+        "\xc4\xe3\x7d\x19\x44\x24\x10\x01"sv,                 // vextractf128 [rsp + 16], ymm0, 1
+        "\x62\xe1\xfe\x48\x7f\x84\x24\x80\x06\x00\x00"sv}) {  // vmovdqu64 [rsp + n], zmm16
+    WalkFixture jvm;
+    jvm.Write(jvm.compiled.start, bytes);
+    CHECK(arch::OpcodeReader::At(jvm.memory, jvm.compiled.start).size == bytes.size());
+  }
 }
 
 TEST_CASE("a stub that passes an exception on is walked at each instruction, past stale words") {
@@ -126,14 +203,13 @@ TEST_CASE("a stub that passes an exception on is walked at each instruction, pas
   jvm.Run(jvm.compiled, 40);
   for (uintptr_t word = 0; word < 3; ++word) jvm.Put(jvm.cpu.sp + (word * 8), stale);
   for (uintptr_t word = 2; word < 8; ++word) jvm.Put(jvm.cpu.sp - (word * 8), stale);
-  jvm.cpu.exception_pc = jvm.cpu.pc;
+  jvm.cpu.general[arch::kExceptionPc] = jvm.cpu.pc;
   jvm.Call(jvm.Blob("rethrow", 32).start);
   uintptr_t at = jvm.cpu.pc;
   for (const Instruction& instruction : rethrow)
     jvm.Write(std::exchange(at, at + instruction.bytes.size()), instruction.bytes);
   for (const Instruction& instruction : rethrow) {
-    CHECK(jvm.Stack() ==
-          "rethrow:stub outer:c2@3 leaf:inlined@0 inner:inlined@5 outer:c2@700 main@1");
+    CHECK(jvm.Stack() == "rethrow:stub outer:c2@3 " + kThreeInlined);
     jvm.cpu.pc += instruction.bytes.size();
     jvm.cpu.sp += instruction.sp_change;
   }

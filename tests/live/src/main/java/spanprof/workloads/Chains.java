@@ -19,6 +19,8 @@ public final class Chains implements Runnable {
   /** Not constants, so that the compilers cannot see through the call. */
   private static final MethodHandle[] HANDLES = {handleTo("handleTarget")};
 
+  private static Thread spinner;
+
   private final int millis;
 
   private Chains(int millis) {
@@ -27,6 +29,24 @@ public final class Chains implements Runnable {
 
   public static void spin(int millis) throws InterruptedException {
     Threads.runAll(new Thread(new Chains(millis), THREAD));
+  }
+
+  /** Returns once the code is compiled. The thread goes on for good. */
+  public static void startSpinning() throws InterruptedException {
+    spinner = Threads.daemon(THREAD, new Chains(Integer.MAX_VALUE));
+    spinner.start();
+    while (Cpu.THREADS.getThreadCpuTime(spinner.getId()) < 400_000_000L) {
+      Thread.sleep(20);
+    }
+  }
+
+  /** A collection sends it through the slow paths of polls and barriers. */
+  public static void collectWhileItSpins(int millis) throws InterruptedException {
+    long end = Cpu.THREADS.getThreadCpuTime(spinner.getId()) + millis * 1_000_000L;
+    while (Cpu.THREADS.getThreadCpuTime(spinner.getId()) < end) {
+      Thread.sleep(30);
+      System.gc();
+    }
   }
 
   @Override

@@ -10,6 +10,8 @@ public final class Build {
   public static final Path JAR = ROOT.resolve("lib/spanprof.jar");
   /** A copy of the agent whose samples also hold AsyncGetCallTrace's stack. */
   public static final Path COMPARING_AGENT = ROOT.resolve("tests/agents/libcomparing_agent.so");
+  /** A copy of the agent that walks a thread's stack after each of its instructions. */
+  public static final Path STEPPING_AGENT = ROOT.resolve("tests/agents/stepping/libspanprof.so");
   /** A copy of the agent that also has the hooks in tests/agents/hooks. */
   public static final Path HOOKING_AGENT = ROOT.resolve("tests/agents/hooking/libspanprof.so");
   /** Another agent, which spoils the JVM's description of a field. */
