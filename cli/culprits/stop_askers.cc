@@ -6,6 +6,7 @@
 #include <numeric>
 #include <string>
 
+#include "cli/text/prefixes.h"
 #include "events/safepoints.h"
 
 namespace spanprof {
@@ -25,11 +26,6 @@ constexpr auto kInvoluntaryOperations = std::to_array<std::string_view>(
      "ICBufferFull", "Force", "Cleanup", "Rehash", "Scavenge"});
 constexpr std::string_view kAttachThreadName = "Attach Listener";
 
-bool IsAmongStopNames(std::span<const std::string_view> prefixes, std::string_view name) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
 }  // namespace
 
 bool HasJavaFrame(const StackTable& table, StackId stack) {
@@ -40,8 +36,8 @@ bool HasJavaFrame(const StackTable& table, StackId stack) {
 
 bool StopAskers::IsForMemory(const GcReason& reason) const {
   const std::string& cause = texts_[reason.cause];
-  return !IsAmongStopNames(kCausesOnDemand, cause) &&
-         !IsAmongStopNames(kOtherCausesThanMemory, cause) && !OfCollection(reason);
+  return !StartsWithAny(cause, kCausesOnDemand) && !StartsWithAny(cause, kOtherCausesThanMemory) &&
+         !OfCollection(reason);
 }
 
 std::optional<Blame> StopAskers::OfCollection(const GcReason& reason) const {
@@ -53,10 +49,10 @@ std::optional<Blame> StopAskers::OfCollection(const GcReason& reason) const {
   // Without the JVM's counters there is no cause, but that thread allocates next to nothing.
   const bool is_by_tool =
       cause.empty() && profile_.threads[reason.asker.thread].name == kAttachThreadName;
-  if (!IsAmongStopNames(kCausesOnDemand, cause) && !is_churn && !is_by_tool) return std::nullopt;
+  if (!StartsWithAny(cause, kCausesOnDemand) && !is_churn && !is_by_tool) return std::nullopt;
   std::optional<Blame> blame = Name(reason.asker, reason.time);
   if (!blame) return std::nullopt;
-  if (IsAmongStopNames(kHeapOperations, operation)) return blame;
+  if (StartsWithAny(operation, kHeapOperations)) return blame;
   blame->role = Role::kAskedForGc;
   blame->detail = cause;
   // It defined the last class that fitted, which is a fair sample of those that do.
@@ -66,11 +62,11 @@ std::optional<Blame> StopAskers::OfCollection(const GcReason& reason) const {
 
 std::optional<Blame> StopAskers::OfOperation(const Safepoint& safepoint) const {
   const std::string& operation = texts_[safepoint.asker.operation];
-  if (!IsAmongStopNames(kHeapOperations, operation)) {
+  if (!StartsWithAny(operation, kHeapOperations)) {
     const std::span<const GcReason> pauses = FactsWithin(jvm_.gc_reasons, safepoint.time);
     if (!pauses.empty()) return OfCollection(pauses.front());
   }
-  if (operation.empty() || IsAmongStopNames(kInvoluntaryOperations, operation)) return std::nullopt;
+  if (operation.empty() || StartsWithAny(operation, kInvoluntaryOperations)) return std::nullopt;
   if (safepoint.asker.thread != 0) return Name(safepoint.asker, safepoint.time);
   const Safepoint* like = FindLike(safepoint);
   std::optional<Blame> blame = like == nullptr ? std::nullopt : Name(like->asker, like->time);

@@ -11,6 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "cli/analysis/join.h"
 #include "cli/profile/parallel.h"
+#include "cli/text/prefixes.h"
 #include "cli/timeline/frame_roles.h"
 
 namespace spanprof {
@@ -78,16 +79,11 @@ StackRoot FindStackRoot(const StackTable& table, StackId stack) {
   return root;
 }
 
-// The kernel keeps 15 letters of a thread's name, and from JDK 26 only the first 7 of a longer one
-// are sure to be among those.
-bool IsNamedLike(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
-}
-
-// For a thread that runs no Java code.
+// For a thread that runs no Java code. The kernel keeps 15 letters of a thread's name, and from
+// JDK 26 only the first 7 of a longer one are sure to be among those.
 Work::Kind KindOfJvmThread(std::string_view name) {
-  if (IsNamedLike(name, {"C1 Comp", "C2 Comp", "JVMCI"})) return Work::Kind::kCompiler;
-  if (IsOfConcurrentCollector(name) || IsNamedLike(name, {"GC Thre", "G1 ", "CMS "}))
+  if (StartsWithAny(name, {"C1 Comp", "C2 Comp", "JVMCI"})) return Work::Kind::kCompiler;
+  if (IsOfConcurrentCollector(name) || StartsWithAny(name, {"GC Thre", "G1 ", "CMS "}))
     return Work::Kind::kCollector;
   return Work::Kind::kPlumbing;
 }
@@ -95,7 +91,7 @@ Work::Kind KindOfJvmThread(std::string_view name) {
 }  // namespace
 
 bool IsOfConcurrentCollector(std::string_view thread_name) {
-  return IsNamedLike(thread_name, {"ZWorker", "ZDriver", "XWorker", "XDriver", "Shen"});
+  return StartsWithAny(thread_name, {"ZWorker", "ZDriver", "XWorker", "XDriver", "Shen"});
 }
 
 WorkLog::WorkLog(const Profile& profile, std::span<const Sample> samples) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "cli/text/prefixes.h"
 #include "cli/timeline/frame_roles.h"
 #include "common/lock_classes.h"
 
@@ -19,10 +20,6 @@ constexpr auto kMonitorFunctions =
     std::to_array<std::string_view>({"ObjectMonitor::enter", "ObjectMonitor::Enter"});
 constexpr auto kSafepointFunctions = std::to_array<std::string_view>(
     {"SafepointSynchronize::block", "SafepointMechanism::process", "VMThread::execute"});
-
-bool StartsWithAny(std::string_view text, std::span<const std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
-}
 
 // What a thread that is off the CPU with this stack waits for.
 TimeKind KindOfWait(const StackTable& table, StackId stack) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace spanprof {
@@ -99,9 +100,7 @@ class CauseGroups {
       moving.clear();
       for (const NameId name : names_by_depth_[depth]) {
         Group& group = groups_[name];
-        if (shared_.contains(name) || group.is_large ||
-            std::exchange(group.judged_at, depth) == depth)
-          continue;
+        if (shared_.contains(name) || group.is_large) continue;
         group.is_large = evidence_.IsSignificant(StackTimesOf(group.members),
                                                  depth == 0 ? min_change_ / 2 : min_change_);
         if (group.is_large) continue;
@@ -147,17 +146,13 @@ class CauseGroups {
   struct Group {
     std::vector<Member> members;
     bool is_large = false;
-    // The depths at which it was last.
-    size_t listed_at = SIZE_MAX;
-    size_t judged_at = SIZE_MAX;
   };
 
   void Place(const Member& member, NameId name) {
-    Group& group = groups_[name];
-    group.members.push_back(member);
-    if (name == 0 || std::exchange(group.listed_at, member.depth) == member.depth) return;
+    groups_[name].members.push_back(member);
+    if (name == 0) return;
     if (member.depth >= names_by_depth_.size()) names_by_depth_.resize(member.depth + 1);
-    names_by_depth_[member.depth].push_back(name);
+    names_by_depth_[member.depth].insert(name);
   }
 
   static std::vector<const StackTime*> StackTimesOf(std::span<const Member> members) {
@@ -192,7 +187,7 @@ class CauseGroups {
   double min_change_;
   const Callees& shared_;
   absl::flat_hash_map<NameId, Group> groups_;
-  std::vector<std::vector<NameId>> names_by_depth_;  // of the groups that have members there
+  std::vector<std::set<NameId>> names_by_depth_;  // of the groups that have members there
 };
 
 }  // namespace
