@@ -19,6 +19,9 @@ public final class HandOffs {
   public static final int SLOW_REQUESTS = 6;
   public static final int STALL_MILLIS = 150;
 
+  /** With more, a slow machine's samples are thinned, and six slow requests are too few. */
+  private static final int WAYS_AT_ONCE = 5;
+
   /** Returns once the work is done. */
   interface Way {
     void have(Runnable work) throws Exception;
@@ -37,7 +40,11 @@ public final class HandOffs {
       }
       return tag;
     }));
-    return runAll(clients);
+    List<String> tags = new ArrayList<>();
+    for (int first = 0; first < clients.size(); first += WAYS_AT_ONCE) {
+      tags.add(runAll(clients.subList(first, Math.min(first + WAYS_AT_ONCE, clients.size()))));
+    }
+    return String.join(",", tags);
   }
 
   /**

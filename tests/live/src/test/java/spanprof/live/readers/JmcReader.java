@@ -21,7 +21,7 @@ import org.openjdk.jmc.flightrecorder.stacktrace.StacktraceModel;
  * JDK Mission Control. A sample counts only if it gets a place in the stack trace view.
  *
  * <p>Spans count as they leave its parser. Its store of overlapping events loses some and repeats
- * others once two of their times are exactly equal, whoever wrote them.
+ * others, apparently where two of their times are exactly equal.
  */
 final class JmcReader implements Reader {
   @Override

@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.Scanner;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import spanprof.live.harness.Jdk;
 
 /** A call is one request under its method's name, and not another one of HTTP/2. */
 @Tag("slow")
+@Isolated // Beside other tests, the client itself adds a tenth to the latency that it sees.
 class GrpcTest extends NettyShopTest {
   private static final Route GRPC_PING = route("Ping");
 

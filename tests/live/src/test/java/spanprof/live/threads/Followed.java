@@ -19,7 +19,8 @@ import spanprof.live.readers.Profile;
 
 /** What `spanprof why` and the JDK's reader make of a recording of HandOffs. */
 public record Followed(JsonNode why, Profile profile) {
-  public static final String CAPTURE = "wall=10ms,lock=10ms,auto";
+  /** At 10 ms, a slow machine cannot afford every sample, and six slow requests are too few. */
+  public static final String CAPTURE = "wall=20ms,lock=10ms,auto";
 
   public static Followed finish(Jvm jvm) throws Exception {
     Profile profile = jvm.finish();

@@ -11,6 +11,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -89,7 +90,7 @@ final class SpringShop implements AutoCloseable {
     AtomicInteger next = new AtomicInteger();
     Callable<Void> client = () -> {
       for (int id = next.getAndIncrement(); id < requests; id = next.getAndIncrement()) {
-        get("/" + routes[id % routes.length] + "/" + id);
+        get("/" + routes[id % routes.length] + "/" + ofAnyLength(id));
       }
       return null;
     };
@@ -101,6 +102,12 @@ final class SpringShop implements AutoCloseable {
     } finally {
       pool.shutdownNow();
     }
+  }
+
+  /** With log lines of fixed lengths, the pipe can fill at the same two of them every time. */
+  private static long ofAnyLength(int id) {
+    SplittableRandom random = new SplittableRandom(id);
+    return random.nextLong() >>> random.nextInt(2, 60);
   }
 
   /** Records such a load, with no options. */
