@@ -120,6 +120,8 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
     jvm.Interpret(jvm.Method("thawed"), 1);
   }
   jvm.Call(jvm.Blob("I2C/C2I adapters", 0).start);
+  // lea r13, [rsp + 8]; jmp rcx
+  if (!arch::kWalksAarch64) jvm.Write(jvm.cpu.pc, "\x4c\x8d\x6c\x24\x08\xff\xe1");
   made_up_context = arch::ContextAt(jvm.cpu.pc, jvm.cpu.sp, jvm.cpu.fp);
 
   pthread_key_t key{};
