@@ -48,6 +48,8 @@ public final class Bystanders {
 
   /** For good: one blocks in a class's initializer, and the other computes. */
   public static void takeTwoCarriers() throws InterruptedException {
+    // JDK 21 adds a carrier while a virtual thread reads a file, as it would to load this class.
+    Cpu.sink = Pinning.class.hashCode();
     CountDownLatch mounted = new CountDownLatch(2);
     VirtualThreads.start(() -> {
       mounted.countDown();

@@ -109,7 +109,8 @@ class RestartTest extends ProductionTest {
     await("threads to end", () -> proc.tasks().size() <= threads);
     await("references to go", () -> jniReferences(jvm, "JNI global ref\\w*: ") <= strong);
     assertTrue(jniReferences(jvm, "weak refs: ") <= weak + VISITORS);
-    assertEquals(environments, jvmtiEnvironments(jvm));
+    // The JVM frees one that was disposed of only at some later safepoint.
+    await("environments to go", () -> jvmtiEnvironments(jvm) <= environments);
     return environments > 0 && weak > 0;
   }
 

@@ -45,8 +45,8 @@ class FiltersTest extends ReadingTest {
     Predicate<Sample> descending = hasFrame("spanprof.workloads.Stacks.descend:");
     assertSelects(count(recording, ordering), file, "--include", "Market.order");
     assertSelects(count(recording, ordering.negate()), file, "--exclude", "Market.order");
-    assertSelects(
-        count(recording, ordering.or(descending)), file, "--include", "\\.(order|descend)$");
+    assertSelects(count(recording, ordering.or(descending)), file, "--include",
+        "(Market\\.order|\\.descend)$");
     assertSelects(count(recording, ordering.or(descending)), file, "--include", "Market.order",
         "--include", "spanprof/workloads/Stacks.descend");
     assertSelects(count(recording, hasFrame("spanprof.workloads.Cpu.").and(ordering.negate())),

@@ -17,9 +17,12 @@ record Tree(String label, double weight, List<Tree> children) {
   static final String FORK = "(fork)";
 
   Tree {
-    children = children.stream()
-                   .sorted(Comparator.comparing(Tree::label).thenComparing(Tree::weight))
-                   .toList();
+    // Two libraries can have a function of the same name.
+    Comparator<Tree> order =
+        Comparator.comparing(Tree::label)
+            .thenComparing(Tree::weight)
+            .thenComparing(tree -> tree.children.stream().map(Tree::label).toList().toString());
+    children = children.stream().sorted(order).toList();
   }
 
   /** Reads what `tree --json` prints, with the figures under the given key as weights. */
