@@ -95,6 +95,8 @@ class IsolationTest extends ControlTest {
     chmod(program.getParent(), "rwx------");
     try (WrappedJvm jvm = startAsNobody(jdk)) {
       long pid = jvm.pid();
+      // A killed JVM of the same id leaves its socket, which this user cannot remove.
+      Files.deleteIfExists(Path.of("/tmp/.java_pid" + pid));
       Spanprof.run(program(program, "record", pid, "-d", "0.05", "-o", "%p.jfr")).assertSuccess();
       assertPrivateRecording(folder.resolve(pid + ".jfr"), 0);
       spanprof("start", pid, "-o", "a.jfr").assertError("Permission denied", "uid " + NOBODY);
