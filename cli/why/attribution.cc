@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -13,21 +14,48 @@ namespace {
 // that their callee is the cause.
 constexpr size_t kExtraCallers = 2;
 
-// By name: whether baseline requests were seen in it; in both groups, if both have such requests.
-// Empty if there is no such method.
-std::vector<uint8_t> BaselineMethods(std::span<const ComparedStack> stacks, bool has_base,
-                                     size_t names) {
-  std::vector<uint8_t> sides(names);
-  uint8_t needed = 1;
-  for (const ComparedStack& stack : stacks) {
-    if ((has_base && !stack.time->entry->baseline) || stack.methods.empty()) continue;
-    const uint8_t side = 1 << (has_base ? stack.time->side : 0);
-    needed |= side;
-    for (const NameId name : stack.methods) sides[name] |= side;
+// What baseline requests were seen to run; in both groups, if both have such requests.
+class Baseline {
+ public:
+  Baseline(std::span<const ComparedStack> stacks, bool has_base, size_t names) : samples_(names) {
+    for (const ComparedStack& stack : stacks) {
+      if ((has_base && !stack.time->entry->baseline) || stack.methods.empty()) continue;
+      const size_t side = has_base ? stack.time->side : 0;
+      has_both_ |= side == 1;
+      // An event that measures a wait has no samples.
+      const double samples = std::max(stack.time->entry->samples, 1.0);
+      for (const NameId name : stack.methods) samples_[name][side] += samples;
+    }
+    for (NameId name = 0; name < names; ++name) is_known_ |= SamplesIn(name) > 0;
   }
-  for (uint8_t& seen : sides) seen = seen == needed ? 1 : 0;
-  return std::ranges::count(sides, 1) == 0 ? std::vector<uint8_t>() : sides;
-}
+
+  // The first of the stack's methods that only the other requests run.
+  [[nodiscard]] std::optional<size_t> NewCodeIn(const ComparedStack& stack,
+                                                const CallPaths& paths) const {
+    // Requests without any sample did not compute for long, but may make the same calls that wait.
+    if (!is_known_ && stack.kind() != TimeKind::kCpu) return std::nullopt;
+    // Every request runs its handler, though that may be too quick to be sampled.
+    const size_t first = stack.filters == 0 ? 0 : stack.filters + 1;
+    const MethodsView methods = stack.methods;
+    size_t index = first;
+    while (index < methods.size() && SamplesIn(methods[index]) > 0) ++index;
+    if (index >= methods.size()) return std::nullopt;
+    // A stray sample in a helper's caller does not show that the helper is left out there.
+    while (index > first && paths.IsHelper(methods[index]) &&
+           SamplesIn(methods[index - 1]) < kLeastSamples)
+      --index;
+    return index;
+  }
+
+ private:
+  [[nodiscard]] double SamplesIn(NameId name) const {
+    return has_both_ ? std::ranges::min(samples_[name]) : samples_[name][0];
+  }
+
+  std::vector<std::array<double, 2>> samples_;  // by name and group
+  bool has_both_ = false;
+  bool is_known_ = false;
+};
 
 std::vector<ComparedStack> ReduceStacks(std::span<const StackTime> times, const Evidence& evidence,
                                         const CallPaths& paths) {
@@ -38,17 +66,8 @@ std::vector<ComparedStack> ReduceStacks(std::span<const StackTime> times, const 
     stacks.push_back(
         {BlamesCode(time.key.kind) ? paths.Of(table, time.key.stack) : CallPath(), &time});
   }
-  const std::vector<uint8_t> baseline =
-      BaselineMethods(stacks, evidence.has_base(), paths.name_count());
-  for (ComparedStack& stack : stacks) {
-    // Every request runs its handler, though that may be too quick to be sampled.
-    size_t index = stack.filters == 0 ? 0 : stack.filters + 1;
-    while (index < stack.methods.size() && !baseline.empty() && baseline[stack.methods[index]] != 0)
-      ++index;
-    // Requests without any sample did not compute for long, but may make the same calls that wait.
-    const bool is_known = !baseline.empty() || stack.kind() == TimeKind::kCpu;
-    if (index < stack.methods.size() && is_known) stack.new_code = index;
-  }
+  const Baseline baseline(stacks, evidence.has_base(), paths.name_count());
+  for (ComparedStack& stack : stacks) stack.new_code = baseline.NewCodeIn(stack, paths);
   return stacks;
 }
 
