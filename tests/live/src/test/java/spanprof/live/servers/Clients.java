@@ -3,6 +3,10 @@ package spanprof.live.servers;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.io.IOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -72,11 +76,22 @@ public final class Clients implements AutoCloseable {
 
   private static Call call(Connection connection, Route route, int number) throws IOException {
     String target = route.target(number);
+    double stalledBefore = stalledMillis();
     long start = System.nanoTime();
     Connection.Response response = connection.get(target);
     long nanos = System.nanoTime() - start;
     assertEquals(200, response.status(), () -> target + ": " + response.body());
-    return new Call(route.tag(), nanos / 1e6);
+    return new Call(route.tag(), nanos / 1e6, stalledMillis() - stalledBefore);
+  }
+
+  /** This thread's waits for a CPU so far, and this JVM's collections. Other tests cause both. */
+  private static double stalledMillis() throws IOException {
+    String queuedNanos = Files.readString(Path.of("/proc/thread-self/schedstat")).split(" ")[1];
+    return Long.parseLong(queuedNanos) / 1e6
+        + ManagementFactory.getGarbageCollectorMXBeans()
+              .stream()
+              .mapToLong(GarbageCollectorMXBean::getCollectionTime)
+              .sum();
   }
 
   private List<Future<List<Call>>> start(Client client) {
