@@ -159,7 +159,8 @@ class CallerFinder {
       if (Run::IsLast(event)) {
         // A switch jumps within the method, and so, by way of a stub, does an exception.
         const bool leaves = event == Event::kReturns || (event != Event::kLost && !is_inside);
-        if (leaves && AfterExit(run, event).sp > frame.sp) return AfterExit(run, event);
+        const FramePosition caller = leaves ? AfterExit(run, event) : frame;
+        if (caller.sp > frame.sp) return caller;
         break;
       }
       if (!is_inside) continue;

@@ -1,8 +1,6 @@
 // Takes one x86-64 instruction apart. Safe in a signal handler.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -81,8 +79,7 @@ class OpcodeReader {
       "mmmmmmmmmmmmmmmx";
   static_assert(kPlain.size() == 256 && kAfterEscape.size() == 256);
 
-  OpcodeReader(uint64_t first, uint64_t second)
-      : bytes_(std::bit_cast<std::array<uint8_t, 16>>(std::array{first, second})) {}
+  OpcodeReader(uint64_t first, uint64_t second) : rest_((__uint128_t{second} << 64) | first) {}
 
   Opcode Read() {
     uint8_t byte = Next();
@@ -123,7 +120,7 @@ class OpcodeReader {
   }
 
   char ReadInMap(int map, uint8_t prefix_bytes) {
-    at_ += prefix_bytes;
+    Skip(prefix_bytes);
     const uint8_t byte = Next();
     if (map == 1) return kAfterEscape[byte];
     if (map == 3) return 'B';
@@ -175,16 +172,21 @@ class OpcodeReader {
     return (field & 7) + ((rex_ & rex_bit) != 0 ? 8 : 0);
   }
 
-  uint8_t Next() { return bytes_[at_++ % bytes_.size()]; }
-
-  int64_t NextSigned(int size) {
-    if (size == 0) return 0;
-    uint64_t value = 0;
-    for (int i = 0; i < size; ++i) value = (value >> 8) | (uint64_t{Next()} << 56);
-    return static_cast<int64_t>(value) >> (64 - (8 * size));
+  void Skip(int size) {
+    at_ += size;
+    rest_ >>= 8 * size;
   }
 
-  const std::array<uint8_t, 16> bytes_;
+  uint8_t Next() { return static_cast<uint8_t>(NextSigned(1)); }
+
+  int64_t NextSigned(int size) {
+    const auto bytes = static_cast<uint64_t>(rest_);
+    const int unused = 64 - (8 * size);
+    Skip(size);
+    return size == 0 ? 0 : static_cast<int64_t>(bytes << unused) >> unused;
+  }
+
+  __uint128_t rest_;  // the next byte is the lowest
   uint8_t at_ = 0;
   uint8_t rex_ = 0;
   bool is_short_ = false;

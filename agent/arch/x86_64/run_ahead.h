@@ -44,7 +44,7 @@ class RunAhead {
     values_[kRbp] = frame.fp;
   }
 
-  Event Step() {
+  [[gnu::flatten]] Event Step() {
     const Opcode opcode = OpcodeReader::At(memory_, pc_);
     if (opcode.size == 0) return Backtrack();
     pc_ += opcode.size;

@@ -26,6 +26,8 @@ class LookAhead {
  private:
   static constexpr uintptr_t kMostBytes = 4096;
   static constexpr size_t kMostGuesses = 32;
+  // So many frames in a row that are interpreted or repeat one call are seldom the last such.
+  static constexpr size_t kMostUseless = 12;
 
   struct Guess {
     uintptr_t pc;
@@ -38,13 +40,18 @@ class LookAhead {
     size_t count = 0;
     const uintptr_t end =
         sp + (std::min(vm_.stack.end - sp, kMostBytes) / arch::kWord * arch::kWord);
+    const AddressRange code = vm_.layout.code_cache;
     uintptr_t last = 0;
-    for (; sp < end && count < room.size(); sp += arch::kWord) {
+    for (size_t useless = 0; sp < end && count < room.size(); sp += arch::kWord) {
       const uintptr_t pc = arch::PlainPc(vm_.Word(sp));
-      if (pc == last || !vm_.layout.code_cache.Contains(pc) || vm_.layout.interpreter.Contains(pc))
-        continue;
-      room[count++].pc = last = pc;
-      vm_.code.PrefetchMap(pc);
+      if (!code.Contains(pc)) continue;
+      if (pc != last && !vm_.layout.interpreter.Contains(pc)) {
+        useless = 0;
+        room[count++].pc = last = pc;
+        vm_.code.PrefetchMap(pc);
+      } else if (++useless == kMostUseless) {
+        sp = end;
+      }
     }
     reached_ = sp;
     const std::span guesses = std::span(room).first(count);
