@@ -10,7 +10,8 @@ namespace spanprof::agent {
 // A lull in the requests is no calm, since they may lie in a queue behind a thread outside spans.
 class CalmWatch {
  public:
-  // Once for each tick. A long wait is one of a span that is older than a tick, and not for a CPU.
+  // Once for each tick. A long wait is one of a span that is older than a tick, and neither for a
+  // CPU nor for the JVM: those have witnesses of their own.
   void Tick(double cores, bool has_open_span, bool has_long_wait) {
     ticks_without_span_ = has_open_span ? 0 : ticks_without_span_ + 1;
     const bool goes_on = cores >= kLeastCores && !has_long_wait && ticks_without_span_ < kLull;
@@ -20,7 +21,7 @@ class CalmWatch {
   [[nodiscard]] bool is_calm() const { return calm_ticks_ >= kTicksToTrust; }
 
  private:
-  static constexpr double kLeastCores = 0.5;
+  static constexpr double kLeastCores = 0.25;
   static constexpr uint64_t kLull = 16;
   static constexpr uint64_t kTicksToTrust = 32;
 

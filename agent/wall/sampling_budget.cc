@@ -15,7 +15,8 @@ constexpr double kShareOfProcess = 0.0125;
 constexpr int kFactorForFullDetail = 3;
 // What is not spent is saved, and may pay for full detail in a burst.
 constexpr int kTicksToSave = 192;
-constexpr int kTicksInBurst = 16;
+// Thinning a burst of long waits saves little, since only a wait's first sample is costly.
+constexpr int kTicksInBurst = 4;
 constexpr uint64_t kLongestStride = 1 << 24;
 // More samples of one class would add little to what is known of it.
 constexpr uint64_t kMostSamplesInClass = 16;

@@ -183,7 +183,8 @@ void WallScheduler::Visit(const Candidate& candidate, uint32_t stride) {
   }
   const uint64_t before = target_.clock.Now();
   const std::optional<ThreadState> state = sampler_.Observe(sampled, stride);
-  has_long_wait_ |= candidate.age_class != 0 && state && state != ThreadState::kWaitingForCpu;
+  has_long_wait_ |= candidate.age_class != 0 && state && state != ThreadState::kWaitingForCpu &&
+                    state != ThreadState::kStopped;
   budget_.Charge(candidate.age_class, target_.clock.ToDuration(target_.clock.Now() - before));
 }
 

@@ -67,6 +67,33 @@ TEST_CASE("a crowd is thinned to the allowance, and its total stays right") {
   CHECK(crowds[1].looks == 3 * kTicks);
 }
 
+TEST_CASE("long waits that begin together keep their samples, though each one's first is costly") {
+  constexpr uint64_t kThreads = 24;
+  constexpr uint64_t kIntervalsOfWait = 8;
+  SamplingBudget budget(10ms);
+  std::chrono::nanoseconds spent{};
+  uint64_t looks = 0;
+  for (uint64_t round = 0; round < 50; ++round) {
+    std::vector<bool> seen(kThreads);
+    for (uint64_t age = 0; age < 2 * kIntervalsOfWait; ++age) {
+      const uint8_t age_class = SamplingBudget::ClassOf(age);
+      const uint64_t waiting = age < kIntervalsOfWait ? kThreads : 0;
+      budget.BeginTick(0, false, std::exchange(spent, 40us));
+      for (uint64_t i = 0; i < waiting; ++i) budget.Count(age_class, 1);
+      budget.Plan();
+      for (uint64_t i = 0; i < waiting; ++i) {
+        if (budget.StrideIfDue(age_class, 1, Fingerprint(i, round)) == 0) continue;
+        const std::chrono::nanoseconds cost = seen[i] ? 4us : 80us;
+        seen[i] = true;
+        budget.Charge(age_class, cost);
+        spent += cost;
+        ++looks;
+      }
+    }
+  }
+  CHECK(looks == 50 * kThreads * kIntervalsOfWait);
+}
+
 TEST_CASE("disturbed ticks count only for a wait that was seen before them") {
   SamplingBudget budget(10ms);
   for (int tick = 0; tick < 10; ++tick) budget.BeginTick(0, false, {});
