@@ -40,8 +40,9 @@ class Baseline {
     size_t index = first;
     while (index < methods.size() && SamplesIn(methods[index]) > 0) ++index;
     if (index >= methods.size()) return std::nullopt;
-    // A stray sample in a helper's caller does not show that the helper is left out there.
+    // A stray sample in a method that calls just one helper does not show that the call is new.
     while (index > first && paths.IsHelper(methods[index]) &&
+           !paths.graph().HasSeveralCallees(methods[index - 1]) &&
            SamplesIn(methods[index - 1]) < kLeastSamples)
       --index;
     return index;

@@ -39,20 +39,23 @@ TEST_CASE("a few stray samples beside the slow method do not move the blame to i
   CHECK(Summary(ExplainPlay(service).causes) == "wait a.Catalog.search");
 }
 
-TEST_CASE("a helper is new code only if normal requests were often seen in its caller") {
-  const std::vector<std::pair<int, std::string>> cases = {
-      {0, "a.Stock.sync"}, {1, "a.Stock.sync"}, {2, "a.Stock.sync"}, {200, "a.Util.hash"}};
-  for (const auto& [seen, named] : cases) {
+TEST_CASE("a helper is new code only if normal requests were seen to do without it") {
+  const std::vector<std::tuple<int, std::string, std::string>> cases = {
+      {0, "a.Stock.sync", "a.Stock.sync"},
+      {2, "a.Stock.sync", "a.Stock.sync"},
+      {200, "a.Stock.sync", "a.Util.hash"},
+      {2, "a.Stock.sync a.Stock.check", "a.Util.hash"}};
+  for (const auto& [seen, where, named] : cases) {
     TestService service(1);
     for (int i = 0; i < 1000; ++i) {
       service.Request("GET /", [&] {
-        service.Compute(10, kHandler + (i < seen ? "a.Stock.sync" : "a.Web.render"));
+        service.Compute(10, kHandler + (i < seen ? where : "a.Web.render"));
         if (i % 25 == 24)
           service.Sleep(80, absl::StrCat(kHandler, "a.Stock.sync a.Util.hash", kSleeps));
       });
       service.Request("GET /other", [&] { service.Compute(2, kUsualWork); });
     }
-    CAPTURE(seen);
+    CAPTURE(seen, where);
     CHECK(Summary(ExplainPlay(service).causes) == "wait " + named);
   }
 }
