@@ -141,6 +141,8 @@ class MadeUpJvm {
     Put(code.start + kEntry, std::array{0xD100C3FFU, 0xA9027BFDU});
 #else
     Write(code.start + kEntry, "\x55\x48\x83\xec\x20");  // push rbp; sub rsp, 32
+    // HotSpot's code ends in hlt too. Without it, the addresses behind it would be run as code.
+    Write(code.start + 127, "\xf4");
 #endif
     Put(code.blob + 56,
         std::array<uint32_t, 5>{80 + kDeoptHandler, 0, kSites, sites_end, kMetadata});
