@@ -26,7 +26,7 @@ class LookAhead {
  private:
   static constexpr uintptr_t kMostBytes = 4096;
   static constexpr size_t kMostGuesses = 32;
-  // So many frames in a row that are interpreted or repeat one call are seldom the last such.
+  // Interpreted or recursive frames need no fetch. After so many in a row, more likely follow.
   static constexpr size_t kMostUseless = 12;
 
   struct Guess {
