@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "agent/signal/fingerprint.h"
+
 namespace spanprof::agent {
 namespace {
 
@@ -23,6 +25,8 @@ constexpr uint64_t kMostSamplesInClass = 16;
 // Missed ticks are made up for within this many, by the threads that wait then.
 constexpr uint64_t kTicksToMakeUp = 64;
 constexpr size_t kRememberedTicks = kTicksToMakeUp + 1;
+// Up to this stride, a crowd has so many samples that chance adds little to its total's error.
+constexpr uint32_t kLongestStrideWithoutLots = 64;
 
 }  // namespace
 
@@ -98,16 +102,30 @@ uint32_t SamplingBudget::least_stride() const {
 }
 
 // Strides are powers of two, so that a thread keeps its rhythm when they change.
-uint32_t SamplingBudget::StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) const {
-  const uint32_t stride = std::max(classes_[age_class].stride, period);
+uint32_t SamplingBudget::StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) {
+  AgeClass& own = classes_[age_class];
+  const uint32_t stride = std::max(own.stride, period);
+  // A span that is younger than its stride has no rhythm to keep.
+  if (stride > std::max(kLongestStrideWithoutLots, uint32_t{1} << age_class))
+    return own.lots.Draw(static_cast<double>(period) / stride, Fingerprint(phase, tick_)) ? stride
+                                                                                          : 0;
   const int shift = std::countr_zero(period);
   return (((tick_ >> shift) + phase) & ((stride >> shift) - 1)) == 0 ? stride : 0;
+}
+
+bool SamplingBudget::Lots::Draw(double odds, uint64_t luck) {
+  if (!winning_place_) winning_place_ = std::ldexp(static_cast<double>(luck), -64);
+  place_ += odds;
+  if (place_ < *winning_place_) return false;
+  place_ -= 1;
+  winning_place_.reset();
+  return true;
 }
 
 void SamplingBudget::Charge(uint8_t age_class, Nanos cost) {
   constexpr int kSmoothing = 8;
   Nanos& usual = classes_[age_class].cost;
-  // The sampler may have lost its CPU meanwhile.
+  // One odd look, as with a page fault, says little of the next.
   usual += (std::min<Nanos>(cost, (4 * usual) + kLeastAllowance / 4) - usual) / kSmoothing;
   usual = std::max(usual, Nanos(1));
 }

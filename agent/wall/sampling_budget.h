@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace spanprof::agent {
@@ -12,7 +13,8 @@ namespace spanprof::agent {
 // Threads are put into classes by the age of their span, and each class gets an equal share of the
 // time, or less if it needs less. So a crowd of quick requests takes nothing from a few slow ones.
 // Within a class, each thread is sampled once in `stride` ticks, at a phase of its own, and that
-// sample stands for all of them.
+// sample stands for all of them. Where the stride is far too long for that, one of each `stride`
+// threads is drawn by lot, so that a few samples still add up to the crowd's time.
 class SamplingBudget {
  public:
   using Nanos = std::chrono::nanoseconds;
@@ -39,8 +41,8 @@ class SamplingBudget {
   // Of the classes that have threads.
   [[nodiscard]] uint32_t least_stride() const;
 
-  // 0 unless it is the thread's turn.
-  [[nodiscard]] uint32_t StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase) const;
+  // 0 unless it is the thread's turn. Ask once for each thread that was counted.
+  uint32_t StrideIfDue(uint8_t age_class, uint32_t period, uint64_t phase);
   void Charge(uint8_t age_class, Nanos cost);
 
   // In intervals. Disturbed time belongs only to a wait that was seen before it too, unless samples
@@ -50,6 +52,15 @@ class SamplingBudget {
   [[nodiscard]] uint64_t tick() const { return tick_; }
 
  private:
+  // Has one winner, at a random place, in each run of draws whose odds add up to 1.
+  class Lots {
+   public:
+    bool Draw(double odds, uint64_t luck);
+
+   private:
+    double place_ = 0;  // in the run; negative until it begins
+    std::optional<double> winning_place_;
+  };
   struct AgeClass {
     // `need` is the stride at which it would just use up its share.
     void AdaptStride(double need);
@@ -58,6 +69,7 @@ class SamplingBudget {
     Nanos cost = std::chrono::microseconds(20);  // of one sample
     uint32_t stride = 1;
     double usual_need = 1;
+    Lots lots;
   };
   // Totals up to a tick.
   struct Missed {

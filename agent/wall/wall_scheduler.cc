@@ -47,6 +47,7 @@ void WallScheduler::Tick(uint64_t missed, bool held_up) {
   sampler_.BeginRound();
   now_ = target_.clock.Now();
   candidates_.clear();
+  looks_.clear();
   has_long_wait_ = false;
   GatherKernelThreads(parts);
   GatherUnmounted(least_stride);
@@ -56,7 +57,10 @@ void WallScheduler::Tick(uint64_t missed, bool held_up) {
       Visit(one, stride);
   }
   stuck_.VisitSome();
-  sampler_.EndRound(kernel_.OwnCpuTime() - cpu_time);
+  const std::chrono::nanoseconds busy_time = kernel_.OwnCpuTime() - cpu_time;
+  // Looks are timed by the cheaper clock, which also runs while the sampler waits for a CPU.
+  for (const Look& look : looks_) budget_.Charge(look.age_class, std::min(look.length, busy_time));
+  sampler_.EndRound(busy_time);
   calm_.Tick(load_, !candidates_.empty(), has_long_wait_);
   LookAtOthers();
   SwitchMountEvents(now, 1 + missed);
@@ -159,7 +163,9 @@ void WallScheduler::GatherUnmounted(uint32_t least_stride) {
       has_unpolled_ = true;
       events_.HaveWaitReported(java_id);
     };
-    table.ForEachIn(tier, budget_.tick() % parts, parts, gather);
+    // Threads that began together are neighbours, so the next part is far from the last.
+    const uint64_t odd_step = (parts * 5 / 8) | 1;
+    table.ForEachIn(tier, budget_.tick() * odd_step % parts, parts, gather);
   }
 }
 
@@ -185,7 +191,7 @@ void WallScheduler::Visit(const Candidate& candidate, uint32_t stride) {
   const std::optional<ThreadState> state = sampler_.Observe(sampled, stride);
   has_long_wait_ |= candidate.age_class != 0 && state && state != ThreadState::kWaitingForCpu &&
                     state != ThreadState::kStopped;
-  budget_.Charge(candidate.age_class, target_.clock.ToDuration(target_.clock.Now() - before));
+  looks_.push_back({target_.clock.ToDuration(target_.clock.Now() - before), candidate.age_class});
 }
 
 // With the events on, threads report their own waits: all that cannot be polled, and those for

@@ -48,6 +48,11 @@ class WallScheduler {
     uint8_t age_class;
   };
 
+  struct Look {
+    std::chrono::nanoseconds length;
+    uint8_t age_class;
+  };
+
   void MeasureLoad(Time now);
   bool HasApplicationRun(uint64_t intervals);
   void GatherKernelThreads(uint32_t parts);
@@ -90,6 +95,7 @@ class WallScheduler {
   bool has_unpolled_ = false;
   bool has_long_wait_ = false;
   std::vector<Candidate> candidates_;
+  std::vector<Look> looks_;
   std::vector<int64_t> mounted_;
   std::vector<SampledThread> carried_;
 };

@@ -1,3 +1,4 @@
+#include <array>
 #include <bit>
 #include <random>
 #include <vector>
@@ -65,6 +66,29 @@ TEST_CASE("a crowd is thinned to the allowance, and its total stays right") {
   CHECK(RunTicks(budget, crowds, kTicks) < budget.allowance() * 11 / 10);
   CHECK(crowds[0].weight == Approx(threads * kTicks).epsilon(0.05));
   CHECK(crowds[1].looks == 3 * kTicks);
+}
+
+TEST_CASE("a huge crowd's few samples add up, and fall evenly on its threads") {
+  constexpr uint64_t kThreads = 30'000;
+  constexpr uint64_t kTicks = 200;
+  std::array<uint64_t, 2> weight_by_parity{};
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    SamplingBudget budget(10ms);
+    uint64_t weight = 0;
+    for (uint64_t age = 0; age < kTicks; ++age) {
+      const uint8_t age_class = SamplingBudget::ClassOf(age);
+      budget.BeginTick(0, false, 100us);
+      for (uint64_t i = 0; i < kThreads; ++i) budget.Count(age_class, 1);
+      budget.Plan();
+      for (uint64_t i = 0; i < kThreads; ++i) {
+        const uint32_t stride = budget.StrideIfDue(age_class, 1, Fingerprint(i, seed));
+        weight += stride;
+        weight_by_parity[i % 2] += stride;
+      }
+    }
+    CHECK(weight == Approx(kThreads * kTicks).epsilon(0.01));
+  }
+  CHECK(weight_by_parity[0] == Approx(weight_by_parity[1]).epsilon(0.1));
 }
 
 TEST_CASE("long waits that begin together keep their samples, though each one's first is costly") {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Phaser;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -228,7 +229,12 @@ public final class Unmounted {
 
   private static void litter() {
     garbage = new byte[8192];
-    Thread.yield();
+    // On a fast machine, hardly any poll outruns a yield.
+    if (ThreadLocalRandom.current().nextInt(256) == 0) {
+      LockSupport.parkNanos(200_000);
+    } else {
+      Thread.yield();
+    }
   }
 
   private static void park() {

@@ -93,7 +93,7 @@ class UnmountedTest extends LiveTest {
 
   /** The smaller crowd is thinned for its cost, and the larger also fills the first tables. */
   @ParameterizedTest(name = "JDK {0}, {1} threads, {2}")
-  @CsvSource({"21,200,own", "21,30000,own", "25,200,own", "25,30000,own", "25,3000,asgct"})
+  @CsvSource({"21,800,own", "21,30000,own", "25,800,own", "25,30000,own", "25,10000,asgct"})
   void aCrowdsWaitsAddUp(int jdk, int size, String walker) throws Exception {
     Jvm jvm = profile(
         new Jdk(jdk), "wall=10ms,lock=10ms" + (walker.equals("own") ? "" : ",walker=" + walker));
