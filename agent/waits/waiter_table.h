@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "agent/arch/cpu.h"
@@ -36,8 +37,16 @@ struct alignas(arch::kCacheLine) Waiter {
   // For a virtual thread only.
   std::atomic<int64_t> java_id;
   std::atomic<uint64_t> deadline;
+
+  // The last wake-up that got no event, as it seemed to be an idle worker's. Seldom read.
+  struct alignas(arch::kCacheLine) Untold {
+    std::atomic<uint64_t> start;
+    std::atomic<uint64_t> end;  // written last
+    std::atomic<ThreadKey> waker;
+    std::atomic<uint32_t> resource;
+  } untold;
 };
-static_assert(sizeof(Waiter) == arch::kCacheLine);
+static_assert(offsetof(Waiter, untold) == arch::kCacheLine);
 
 // The same for Object.wait, which an unpark does not end.
 struct MonitorWaiter {

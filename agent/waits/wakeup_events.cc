@@ -295,16 +295,25 @@ void WakeupEvents::Record(JNIEnv* env, const Ending& ending, uint32_t resource,
   const std::optional<uint64_t> start = StartIfLong(ending, resource);
   const ThreadRecord* record = channels_.threads.Current();
   if (!start || record == nullptr) return;
-  const WakeupBudget::Detail detail =
-      Admit({*start, ending.end, resource, ending.is_needed, false});
+  // The woken thread may have taken the caller's CPU, and ended a request's wait since.
+  const bool is_needed = ending.is_needed || ending.waiter->awaited_at >= ending.end;
+  const WakeupBudget::Detail detail = Admit({*start, ending.end, resource, is_needed, false});
   log_.With([&](const WaitLog& log) {
     const RunningThread self = log.target().running.Find(*record);
-    if (ending.is_needed) CreditOwnWait(*record, self, *start);
-    if (detail < WakeupBudget::Detail::kNoStack) return;
-    if (ending.is_needed && !IsVirtualThread(self.key) && !IsInSpan(*record))
-      suspects_.Add(*record, ending.end);
+    const bool is_told = detail >= WakeupBudget::Detail::kNoStack;
+    if (is_needed) CreditOwnWait(*record, self, *start, is_told ? &log : nullptr);
     ThreadKey waker = ending.notifier != 0 ? ending.notifier : self.key;
     if (own_wakeups.acts_for != 0) waker = VirtualThreadKey(own_wakeups.acts_for);
+    if (detail == WakeupBudget::Detail::kUnwanted) {
+      Waiter::Untold& untold = ending.waiter->untold;
+      untold.start.store(*start, std::memory_order_relaxed);
+      untold.waker.store(waker, std::memory_order_relaxed);
+      untold.resource.store(resource, std::memory_order_relaxed);
+      untold.end.store(ending.end, std::memory_order_release);
+    }
+    if (!is_told) return;
+    if (is_needed && !IsVirtualThread(self.key) && !IsInSpan(*record))
+      suspects_.Add(*record, ending.end);
     const events::Wakeup event{.start = *start,
                                .duration = ending.end - *start,
                                .thread = {waker},
@@ -327,15 +336,25 @@ void WakeupEvents::Record(JNIEnv* env, const Ending& ending, uint32_t resource,
 }
 
 // The caller ends a wait that began at `since`. If it was itself waiting well after that, it is a
-// link of a chain. An idle worker is woken before the wait for its task begins.
+// link of a chain, and its own wake-up goes to `log` if that was left out. An idle worker is woken
+// before the wait for its task begins.
 void WakeupEvents::CreditOwnWait(const ThreadRecord& record, const RunningThread& self,
-                                 uint64_t since) {
+                                 uint64_t since, const WaitLog* log) {
   for (Waiter* own :
        {IsVirtualThread(self.key) ? waiters_.Virtual(self.java_id) : &waiters_.Of(record),
         &waiters_.InMonitor(record).waiter}) {
     if (own == nullptr || own->woken_at < since + (threshold_ / 2)) continue;
-    own->woken_at = 0;
+    const uint64_t end = own->woken_at.exchange(0);
+    own->awaited_at = end;
     budget_.Credit(own->woken_from);
+    const Waiter::Untold& untold = own->untold;
+    if (log == nullptr || untold.end != end) continue;
+    const uint64_t start = untold.start;
+    log->Add(events::Wakeup{.start = start,
+                            .duration = end - start,
+                            .thread = {untold.waker},
+                            .woken = {self.key},
+                            .resource = untold.resource});
   }
 }
 

@@ -147,7 +147,8 @@ class WakeupEvents {
   void EndTurn(Waiter& waiter, const Ending& turn, uint32_t resource, bool has_expired);
   std::optional<Ending> EndingOf(Waiter& waiter, uint64_t start, ThreadKey woken, bool is_in_span);
   void Record(JNIEnv* env, const Ending& ending, uint32_t resource, ucontext_t* context);
-  void CreditOwnWait(const ThreadRecord& record, const RunningThread& self, uint64_t since);
+  void CreditOwnWait(const ThreadRecord& record, const RunningThread& self, uint64_t since,
+                     const WaitLog* log);
   WakeupBudget::Detail Admit(const WakeupBudget::Wait& wait);
 
   Channels& channels_;

@@ -204,6 +204,49 @@ TEST_CASE("a worker's waits are all told if they hold up a request, and few if i
   CHECK(of_resource(8) == (is_link ? kRounds : 9));
 }
 
+TEST_CASE("a mostly idle worker's wake-up is told once it goes on to end a request's wait") {
+  const bool is_waker_late = GENERATE(false, true);
+  WakeupScene scene;
+  auto request = scene.Request(1);
+  scene.wakeups.NoteWaiting({.key = request.record.key}, &request.record);
+  ThreadKey waker = 0;
+  ThreadKey helper = 0;
+  uint64_t start = 0;
+  scene.process.StartJavaThread(2, [&](ThreadRecord& record, FakeJavaThread& self) {
+    WakeupScene::Parker worker{record, self};
+    helper = record.key;
+    for (int round = 0; round < 20; ++round) scene.Turn(worker, 8, 10ms);
+    FakeTime::Advance(1ms);
+    start = scene.process.Now();
+    scene.Park(request, 7);
+    scene.Park(worker, 8);
+    FakeTime::Advance(10ms);
+    const auto ending = scene.wakeups.BeforeUnpark(2);
+    const auto finish_waking = [&] {
+      waker = scene.AsNewThread([&](FakeJavaThread& /*self*/) {
+        if (ending) scene.wakeups.AfterUnpark(nullptr, *ending, reinterpret_cast<jobject>(8));
+      });
+    };
+    if (!is_waker_late) finish_waking();
+    scene.Return(worker);
+    if (const auto last = scene.wakeups.BeforeUnpark(1))
+      scene.wakeups.AfterUnpark(nullptr, *last, reinterpret_cast<jobject>(7));
+    // Other workers use up what that has earned.
+    for (const int64_t id : {3, 4}) {
+      auto other = scene.Outsider(id);
+      scene.Turn(other, 8, 10ms);
+    }
+    if (is_waker_late) finish_waking();
+  });
+  auto told = scene.Written();
+  std::erase_if(told, [&](const auto& one) { return one.event.thread.id != waker; });
+  REQUIRE(told.size() == 1);
+  CHECK(told[0].event.woken.id == helper);
+  CHECK(told[0].event.resource == 8);
+  CHECK(told[0].event.start == start);
+  CHECK(told[0].event.duration == Ticks(10ms));
+}
+
 TEST_CASE("the timer of a virtual thread is not its waker") {
   const auto waited = GENERATE(20ms, 50ms);
   WakeupScene scene;
