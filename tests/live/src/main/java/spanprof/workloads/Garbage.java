@@ -7,6 +7,9 @@ import java.util.concurrent.Executors;
 
 /** Allocates known amounts. */
 public final class Garbage {
+  /** The agent's budget is a share of the time, so a hurried run would get few samples. */
+  private static final int MILLIS_PER_MEGABYTE = 2;
+
   private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
   private static volatile Object sink;
@@ -20,6 +23,7 @@ public final class Garbage {
       for (int i = 0; i < megabytes / 16; i++) {
         small(14);
         sink = new long[1 << 18];
+        Sequence.pause(16 * MILLIS_PER_MEGABYTE);
       }
       return THREADS.getThreadAllocatedBytes(Thread.currentThread().getId());
     });
@@ -31,6 +35,7 @@ public final class Garbage {
         (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
     for (int i = 0; i < megabytes; i++) {
       threads.submit(() -> small(1)).get();
+      Sequence.pause(MILLIS_PER_MEGABYTE);
     }
   }
 
