@@ -42,6 +42,7 @@ public final class Planted {
   private volatile long collections;
   private volatile long sink;
   private long stalledNanos;
+  private long stalledNanosOfBursts;
 
   private Planted(int seed) throws IOException {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
@@ -65,7 +66,8 @@ public final class Planted {
   /**
    * Serves {@code hits} slow requests for each endpoint, among normal ones. Gives, for each, "TAG
    * METHOD MILLIS;": where the cause lies, and the time that it added to a slow request by the
-   * service's own clock. {@code threads} is "virtual" or "platform".
+   * service's own clock. Last comes "stalled SHARE;", the part of its CPU bursts in which the
+   * machine did not run it. {@code threads} is "virtual" or "platform".
    */
   public static String serve(int seed, String threads, int hits) throws Exception {
     Planted service = new Planted(seed);
@@ -117,7 +119,8 @@ public final class Planted {
       double excess = (nanos[endpoint][1] - nanos[endpoint][0] / (REQUESTS_PER_HIT - 1.0)) / hits;
       truth.append(KINDS[endpoint] + " " + methods.get(endpoint) + " " + excess / 1e6 + ";");
     }
-    return truth.toString();
+    double stalled = stalledNanosOfBursts;
+    return truth + "stalled " + stalled / (stalled + nanos[0][1]) + ";";
   }
 
   /** Gives the time of the step that the cause is planted in. */
@@ -136,9 +139,11 @@ public final class Planted {
     if (hit || kind.equals("lock") || kind.equals("io")) {
       dispatch(methods.get(endpoint), kind, hit);
     }
-    long nanos = System.nanoTime() - start - (kind.equals("cpu") ? stalledNanos : 0);
+    long stalled = kind.equals("cpu") ? stalledNanos : 0;
+    long nanos = System.nanoTime() - start - stalled;
     if (marked) {
       Span.end(span, kind);
+      stalledNanosOfBursts += stalled;
     }
     return hit && kind.equals("gc") ? gcNanos() - gcBefore : nanos;
   }

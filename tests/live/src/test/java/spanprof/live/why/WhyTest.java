@@ -94,6 +94,9 @@ class WhyTest extends LiveTest {
   }
 
   private static void assertFinds(JsonNode why, String truths, String kinds, String run) {
+    // A host that takes the CPU away adds true delays of the same kinds, which nobody planted.
+    double stalled = Double.parseDouble(truths.split(";stalled ")[1].split(";")[0]);
+    report("%s: stalled for %.1f%% of the time", run, 100 * stalled);
     assertAll(Arrays.stream(kinds.split(" ")).map(kind -> () -> {
       String[] truth = (";" + truths).split(";" + kind + " ")[1].split("[ ;]");
       double planted = Double.parseDouble(truth[1]);
@@ -106,7 +109,7 @@ class WhyTest extends LiveTest {
       String frame = kind.equals("gc") ? "[gc_pause]" : SERVICE + truth[0];
       assertEquals(kind, cause.get("kind").asText(), found);
       assertEquals(frame, cause.get("frame").asText(), found);
-      assertEquals(planted, excess, planted * 0.2, found);
+      assertEquals(planted, excess, planted * (0.2 + stalled), found);
     }));
   }
 
