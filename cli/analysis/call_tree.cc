@@ -58,7 +58,7 @@ CallTree::Fork CallTree::Split(std::span<const StackId> stacks, size_t depth) co
 
 // From the root, the stand-in for missing frames replaces the outermost one that there is.
 std::optional<FrameGroups::GroupId> CallTree::GroupAt(StackId id, size_t depth) const {
-  const Stack& stack = groups_.table().stacks[id];
+  const Stack stack = groups_.table().stacks[id];
   if (!leaf_first_ && depth == 0 && stack.truncated) return FrameGroups::kTruncated;
   if (depth >= stack.frames.size()) return std::nullopt;
   return groups_.GroupOf(stack.frames[leaf_first_ ? depth : stack.frames.size() - 1 - depth]);

@@ -20,7 +20,7 @@ std::vector<HotMethod> FindHotMethods(const SampleProfile& profile, const FrameG
   methods[no_stack].self = methods[no_stack].total = weights[0];
   for (StackId stack = 1; stack < weights.size(); ++stack) {
     if (weights[stack].count == 0) continue;
-    const std::vector<FrameId>& frames = profile.stacks.stacks[stack].frames;
+    const Frames frames = profile.stacks.stacks[stack].frames;
     const TextId leaf = frames.empty() ? no_stack : name_of_group[groups.GroupOf(frames[0])];
     const auto count_once = [&](TextId name) {
       if (std::exchange(last_seen_in[name], stack) != stack) methods[name].total += weights[stack];

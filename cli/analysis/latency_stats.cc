@@ -59,13 +59,35 @@ class ExactDurations {
  public:
   void Add(int64_t duration, uint64_t count) {
     counts_.emplace_back(duration, count);
-    if (counts_.size() >= limit_) Sort();
+    if (counts_.size() >= limit_) JoinEqual();
   }
   void Add(const ExactDurations& other) {
     for (const auto& [duration, count] : other.counts_) Add(duration, count);
   }
 
-  void Sort() {
+  // 0 beyond the last, which is asked for only if a file changed between the passes.
+  int64_t AtRank(uint64_t rank) {
+    for (std::span<Count> rest = counts_; !rest.empty();) {
+      const size_t middle = rest.size() / 2;
+      std::ranges::nth_element(rest, rest.begin() + static_cast<ptrdiff_t>(middle), {},
+                               &Count::first);
+      uint64_t below = 0;
+      for (const Count& one : rest.first(middle)) below += one.second;
+      if (rank <= below) {
+        rest = rest.first(middle);
+        continue;
+      }
+      if (rank - below <= rest[middle].second) return rest[middle].first;
+      rank -= below + rest[middle].second;
+      rest = rest.subspan(middle + 1);
+    }
+    return 0;
+  }
+
+ private:
+  using Count = std::pair<int64_t, uint64_t>;
+
+  void JoinEqual() {
     std::ranges::sort(counts_, {}, &Count::first);
     size_t kept = 0;
     for (const Count& one : counts_) {
@@ -78,18 +100,6 @@ class ExactDurations {
     counts_.resize(kept);
     limit_ = std::max(limit_, 2 * kept);
   }
-
-  // Once sorted. 0 beyond the last, which is asked for only if a file changed between the passes.
-  [[nodiscard]] int64_t AtRank(uint64_t rank) const {
-    for (const auto& [duration, count] : counts_) {
-      if (rank <= count) return duration;
-      rank -= count;
-    }
-    return 0;
-  }
-
- private:
-  using Count = std::pair<int64_t, uint64_t>;
 
   std::vector<Count> counts_;
   size_t limit_ = 4096;
@@ -109,7 +119,6 @@ std::vector<ExactDurations> ReadBuckets(const SpanSource& spans, std::span<const
       if (const auto found = parts[worker].find(index); found != parts[worker].end())
         all[index].Add(std::exchange(found->second, {}));
     }
-    all[index].Sort();
   });
   return all;
 }
@@ -163,11 +172,13 @@ std::vector<LatencyStats> MeasureLatencies(const SpanSource& spans,
     }
   }
 
-  const std::vector<ExactDurations> exact = ReadBuckets(spans, unsaved, wanted);
-  for (size_t index = 0; index < places.size(); ++index) {
-    stats[index / percentiles.size()].percentiles.push_back(
-        exact[wanted.at(places[index].bucket)].AtRank(places[index].rank));
-  }
+  std::vector<ExactDurations> exact = ReadBuckets(spans, unsaved, wanted);
+  // No two tags share a bucket.
+  ParallelFor(stats.size(), [&](size_t, size_t index) {
+    for (const Place& place :
+         std::span(places).subspan(index * percentiles.size(), percentiles.size()))
+      stats[index].percentiles.push_back(exact[wanted.at(place.bucket)].AtRank(place.rank));
+  });
   return stats;
 }
 

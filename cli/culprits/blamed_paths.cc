@@ -42,13 +42,15 @@ bool SaysLessThanCaller(const StackTable& table, MethodId method, MethodId calle
 
 }  // namespace
 
-std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) const {
+std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) {
   const StackTable& table = sightings_.stacks();
-  const std::vector<FrameId>& frames = table.stacks[stack].frames;
+  const Frames frames = table.stacks[stack].frames;
   Owner best = Owner::kNative;
-  for (const FrameId frame : frames) best = std::max(best, OwnerOf(table, frame));
+  for (const FrameId frame : frames) {
+    if ((best = std::max(best, OwnerOf(table, frame))) == Owner::kApplication) break;
+  }
   std::vector<Call> calls;
-  absl::flat_hash_map<MethodId, size_t> places;
+  places_.resize(table.methods.size());
   Owner caller = Owner::kNobody;
   for (const FrameId frame : frames | std::views::reverse) {
     const Owner owner = OwnerOf(table, frame);
@@ -57,11 +59,12 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) const {
     if (owner != best) continue;
     const MethodId method = table.frames[frame].method;
     // However deep a recursion is, it is one path.
-    if (const auto [place, added] = places.try_emplace(method, calls.size()); !added) {
-      const size_t kept = place->second + 1;
-      for (; calls.size() > kept; calls.pop_back()) places.erase(calls.back().method);
+    uint32_t& place = places_[method];
+    if (place < calls.size() && calls[place].method == method) {
+      calls.resize(place + 1);
       continue;
     }
+    place = calls.size();
     calls.push_back({method,
                      absl::HashOf(calls.empty() || is_callback ? 0 : calls.back().route, method),
                      is_callback});
@@ -70,11 +73,12 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) const {
 }
 
 void BlamedPaths::CountRoutes() {
-  absl::flat_hash_map<StackId, uint64_t> counts;
+  const StackSet& stacks = sightings_.stacks().stacks;
+  std::vector<uint64_t> counts(stacks.size());
   sightings_.ForEach([&](const Sighting& one) { ++counts[one.stack]; });
-  for (const auto& [stack, count] : counts) {
-    if (sightings_.stacks().stacks[stack].truncated) continue;
-    for (const Call& call : CallsOf(stack)) routes_[call.method][call.route] += count;
+  for (StackId stack = 0; stack < stacks.size(); ++stack) {
+    if (counts[stack] == 0 || stacks[stack].truncated) continue;
+    for (const Call& call : CallsOf(stack)) routes_[call.method][call.route] += counts[stack];
   }
 }
 

@@ -28,12 +28,13 @@ class BlamedPaths {
     bool is_callback;  // its caller has another owner
   };
 
-  [[nodiscard]] std::vector<Call> CallsOf(StackId stack) const;
+  std::vector<Call> CallsOf(StackId stack);
   void CountRoutes();
 
   const Sightings& sightings_;
   // How often each method was seen, by route. Filled when first needed.
   absl::flat_hash_map<MethodId, absl::flat_hash_map<size_t, uint64_t>> routes_;
+  std::vector<uint32_t> places_;  // by method: where CallsOf() last put it, in whichever stack
 };
 
 }  // namespace spanprof

@@ -35,13 +35,11 @@ bool TransfersData(const StackTable& table, StackId stack) {
 
 Sightings::Sightings(const Timeline& timeline)
     : timeline_(timeline), period_(jfr::ClampNanos(timeline.wait_period())) {
-  absl::flat_hash_map<std::pair<ObservedState, StackId>, Classification> kinds;
+  Classifier classifier(stacks());
   const auto add = [&](ThreadId thread, StackId stack, ObservedState seen, Interval time) {
     if (thread == 0 || stack == 0) return;
-    const auto [known, added] = kinds.try_emplace({seen, stack});
-    if (added) known->second = Classify(seen, stacks(), stack);
-    outside_spans_.push_back(
-        {thread, stack, known->second.kind, known->second.awaits_thread, time});
+    const Classification found = classifier.Of(seen, stack);
+    outside_spans_.push_back({thread, stack, found.kind, found.awaits_thread, time});
   };
   const Activity& activity = timeline.profile().activity;
   for (const Observation& one : activity.standstills)

@@ -126,7 +126,7 @@ class TraceWriter {
 
   void WriteSamples() {
     for (const Sample& sample : profile_.samples) {
-      const Stack& stack = profile_.stacks.stacks[sample.stack];
+      const Stack stack = profile_.stacks.stacks[sample.stack];
       const std::string name = stack.frames.empty() ? std::string(kNoStackName)
                                                     : profile_.stacks.FrameName(stack.frames[0]);
       WriteEvent("i", name, TrackOf(sample.thread, 0), [&] {

@@ -27,7 +27,7 @@ void WriteFolded(const SampleProfile& profile, bool totals, Output& out) {
   const std::vector<Weight> weights = WeighStacks(profile);
   for (StackId id = 0; id < weights.size(); ++id) {
     if (weights[id].count == 0) continue;
-    const Stack& stack = table.stacks[id];
+    const Stack stack = table.stacks[id];
     std::vector<TextId> path;
     if (stack.truncated || stack.frames.empty())
       path.push_back(names.Intern(stack.truncated ? kTruncatedFrameName : kNoStackName));

@@ -49,7 +49,7 @@ class PprofEncoder {
 
   void AddSample(StackId stack_id, ThreadId thread, const std::vector<TagId>& tags,
                  const Weight& weight) {
-    const Stack& stack = profile_.stacks.stacks[stack_id];
+    const Stack stack = profile_.stacks.stacks[stack_id];
     std::vector<uint64_t> locations;
     for (const FrameId frame : stack.frames) locations.push_back(LocationOf(frame));
     if (stack.truncated || stack.frames.empty()) {

@@ -39,12 +39,8 @@ class Constants {
   template <size_t N>
   [[nodiscard]] Projection<N>::Slots Read(const Type* type, uint64_t id,
                                           const Projection<N>& projection) const {
-    typename Projection<N>::Slots slots{};
-    if (const char* value = Find(type, id)) {
-      Cursor cursor = At(value);
-      projection.Read(cursor, slots);
-    }
-    return slots;
+    const char* value = Find(type, id);
+    return value == nullptr ? typename Projection<N>::Slots{} : projection.Peek(At(value));
   }
 
   // The text of a field that is a string or wraps one, as a symbol does, whether pooled or not.

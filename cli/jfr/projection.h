@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -61,7 +62,27 @@ class Projection {
       for (size_t slot = 0; slot < N; ++slot) slots[slot].number = cursor.Integer(sizeof(uint64_t));
       return;
     }
-    for (const Step& step : steps_) {
+    ReadSteps(steps_, cursor, slots);
+  }
+
+  // The same for a value whose end is of no interest, so that a long last field is not walked.
+  [[nodiscard]] Slots Peek(Cursor cursor) const {
+    Slots slots{};
+    const bool ends_with_bytes = !steps_.empty() && steps_.back().width == 0;
+    ReadSteps(std::span(steps_).first(steps_.size() - (ends_with_bytes ? 1 : 0)), cursor, slots);
+    if (ends_with_bytes) slots[steps_.back().slot].bytes = cursor.position();
+    return slots;
+  }
+
+ private:
+  struct Step {
+    const Field* field;
+    uint8_t slot;
+    uint8_t width;
+  };
+
+  static void ReadSteps(std::span<const Step> steps, Cursor& cursor, Slots& slots) {
+    for (const Step& step : steps) {
       Slot& slot = slots[step.slot];
       if (step.width > 1) [[likely]] {
         slot.number = cursor.Integer(step.width);
@@ -76,13 +97,6 @@ class Projection {
       }
     }
   }
-
- private:
-  struct Step {
-    const Field* field;
-    uint8_t slot;
-    uint8_t width;
-  };
 
   std::vector<Step> steps_;
   std::array<const Field*, N> fields_{};

@@ -1,7 +1,6 @@
 // Stacks and what they are made of, each stored once whichever chunk or file it came from.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -11,6 +10,7 @@
 
 #include "cli/profile/code_origins.h"
 #include "cli/profile/interner.h"
+#include "cli/profile/list_set.h"
 
 namespace spanprof {
 
@@ -52,29 +52,22 @@ struct StackFrame {
   }
 };
 
-struct StackView {
-  std::span<const FrameId> frames;  // leaf first
-  bool truncated = false;           // outer frames are missing
-
-  bool operator==(const StackView& other) const {
-    return truncated == other.truncated && std::ranges::equal(frames, other.frames);
-  }
-  template <typename H>
-  friend H AbslHashValue(H hash, const StackView& stack) {
-    return H::combine(
-        H::combine_contiguous(std::move(hash), stack.frames.data(), stack.frames.size()),
-        stack.truncated);
-  }
-};
+using Frames = std::span<const FrameId>;  // leaf first
 
 struct Stack {
-  Stack() = default;
-  explicit Stack(const StackView& view)
-      : frames(view.frames.begin(), view.frames.end()), truncated(view.truncated) {}
-  operator StackView() const { return {frames, truncated}; }
+  Frames frames;
+  bool truncated = false;  // outer frames are missing
+};
 
-  std::vector<FrameId> frames;
-  bool truncated = false;
+// 0 is the empty stack, which a missing one counts as.
+class StackSet {
+ public:
+  StackId Intern(const Stack& stack) { return lists_.Intern(stack.frames, stack.truncated); }
+  Stack operator[](StackId id) const { return {lists_[id], lists_.IsMarked(id)}; }
+  [[nodiscard]] uint32_t size() const { return lists_.size(); }
+
+ private:
+  ListSet lists_;
 };
 
 // What the names of a frame say of it, which is asked for each frame of each stack.
@@ -92,7 +85,7 @@ struct StackTable {
   Interner<Method> methods;
   Interner<StackFrame> frames;         // see AddFrame()
   std::vector<FrameTraits> traits{1};  // by frame
-  Interner<Stack, StackView> stacks;   // 0 is the empty stack, which a missing one counts as
+  StackSet stacks;
   CodeOrigins origins;
   std::vector<Owner> owners;  // by the TextId of a Java class's name
 

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <utility>
 
+#include "cli/profile/thread_index.h"
+
 namespace spanprof {
 namespace {
 
@@ -13,31 +15,34 @@ class ContainmentIndex {
   explicit ContainmentIndex(std::span<const Span> spans) {
     for (size_t i = 0; i < spans.size(); ++i) {
       if (spans[i].thread != 0 && !spans[i].traced())
-        entries_.push_back({{spans[i].thread, spans[i].start}, spans[i].end, i, 0});
+        entries_.push_back({spans[i].thread, spans[i].start, spans[i].end, i, 0});
     }
-    std::ranges::sort(entries_, {}, &Entry::place);
+    std::ranges::sort(entries_, {},
+                      [](const Entry& one) { return std::pair(one.thread, one.start); });
+    by_thread_ = ThreadIndex(entries_);
     for (size_t i = 0; i < entries_.size(); ++i)
-      entries_[i].outlasted_by = LastToReach(i, entries_[i].place.first, entries_[i].end + 1);
+      entries_[i].outlasted_by = LastToReach(i, entries_[i].thread, entries_[i].end + 1);
   }
 
   // Calls `within(i)` for each span within `other`, and `around(i)` for each one around it.
   template <typename Within, typename Around>
   void Visit(const Span& other, const Within& within, const Around& around) const {
-    const Place start(other.thread, other.start);
-    size_t later = std::ranges::lower_bound(entries_, start, {}, &Entry::place) - entries_.begin();
-    for (size_t i = later;
-         i < entries_.size() && entries_[i].place <= Place(other.thread, other.end); ++i) {
+    const auto [first, limit] = by_thread_.RangeOf(other.thread);
+    const Entry* const all = entries_.data();
+    size_t later =
+        std::ranges::lower_bound(all + first, all + limit, other.start, {}, &Entry::start) - all;
+    for (size_t i = later; i < limit && entries_[i].start <= other.end; ++i) {
       if (entries_[i].end <= other.end) within(entries_[i].span);
-      if (entries_[i].place == start) ++later;
+      if (entries_[i].start == other.start) ++later;
     }
     while ((later = LastToReach(later, other.thread, other.end)) != 0)
       around(entries_[--later].span);
   }
 
  private:
-  using Place = std::pair<ThreadId, int64_t>;
   struct Entry {
-    Place place;
+    ThreadId thread;
+    int64_t start;
     int64_t end;
     size_t span;
     size_t outlasted_by;  // as LastToReach() gives it, for a time just after its end
@@ -45,7 +50,7 @@ class ContainmentIndex {
 
   // Among the first `count` entries, the thread's last one that lasts until `time`. Counts from 1.
   [[nodiscard]] size_t LastToReach(size_t count, ThreadId thread, int64_t time) const {
-    while (count != 0 && entries_[count - 1].place.first == thread) {
+    while (count != 0 && entries_[count - 1].thread == thread) {
       if (entries_[count - 1].end >= time) return count;
       count = entries_[count - 1].outlasted_by;
     }
@@ -53,6 +58,7 @@ class ContainmentIndex {
   }
 
   std::vector<Entry> entries_;
+  ThreadIndex by_thread_;
 };
 
 // For an `inner` that lies within `outer`. Of two with the same bounds, just one is the outer.

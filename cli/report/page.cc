@@ -44,7 +44,7 @@ void AddPauses(std::span<const Interval> all, const Interval& window, PageData& 
     pauses.resize(kMaxPauses);
     page.Warn(absl::StrCat("Only the longest ", FormatCount(kMaxPauses), " GC pauses are drawn."));
   }
-  Columns rows(page.json["pauses"], {"start", "duration"});
+  PageTable& rows = page.AddTable("pauses", {"start", "duration"});
   for (const Interval& pause : pauses) rows.AddRow(pause.start - page.profile.start, length(pause));
 }
 

@@ -76,7 +76,7 @@ void AddTimesByStack(std::span<const TagChange> tags,
       }
     }
   }
-  Columns rows(page.json["changes"], {"tag", "kind", "stack", "before", "after"});
+  PageTable& rows = page.AddTable("changes", {"tag", "kind", "stack", "before", "after"});
   for (const auto& [key, time] : sums) {
     rows.AddRow(std::get<0>(key), std::get<1>(key), std::get<2>(key), static_cast<float>(time[0]),
                 static_cast<float>(time[1]));

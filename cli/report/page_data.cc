@@ -22,14 +22,14 @@ PageData::PageData(const Profile& source, std::string_view mode)
 }
 
 uint32_t PageData::StackOf(const Slice& slice) {
-  const std::string marker = MarkerOf(slice);
+  const std::string_view marker = MarkerOf(slice);
   return marker.empty() ? stacks.Add(slice.stack) : stacks.AddMarker(marker);
 }
 
 TextId PageData::OwnFrameOf(const Slice& slice) {
-  if (slice.stack == 0 || !slice.stop().empty()) return 0;
-  const auto [name, is_new] = own_frames_.try_emplace(slice.stack);
-  if (is_new) name->second = names.Add(OwnFrameName(profile.stacks, slice.stack));
+  if (profile.stacks.stacks[slice.stack].frames.empty() || !slice.stop().empty()) return 0;
+  const auto [name, is_new] = method_names_.try_emplace(OwnMethodOf(profile.stacks, slice.stack));
+  if (is_new) name->second = names.Add(profile.stacks.MethodName(name->first));
   return name->second;
 }
 
@@ -40,13 +40,19 @@ std::string PageData::Finish() {
         "The recording has more names and stacks than a page holds. The lightest show as "
         "[omitted], and their time counts for their callers. Filters such as --tag make room.");
   }
-  Columns nodes(json["stacks"], {"caller", "name"});
-  for (const auto& [caller, name] : stacks.nodes()) nodes.AddRow(caller, name);
+  PageTable& nodes = AddTable("stacks", {"caller", "name"});
+  for (const auto& [caller, name] : stacks.nodes()) nodes.AddRow(nodes.size() - caller, name);
   const TextTable& texts = names.texts();
-  Columns rows(json, {"names", "isApplication"});
-  for (TextId id = 0; id < texts.size(); ++id)
-    rows.AddRow(texts[id], int{stacks.IsApplication(id)});
-  const std::string text = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (TextId id = 0; id < texts.size(); ++id) {
+    json["names"].push_back(texts[id]);
+    json["isApplication"].push_back(int{stacks.IsApplication(id)});
+  }
+  std::string text = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  for (const PageTable& table : tables_) {
+    text.back() = ',';
+    table.AppendTo(text);
+    text += '}';
+  }
   return absl::StrReplaceAll(PageTemplate(), {{"@DATA@", absl::Base64Escape(Gzip(text))}});
 }
 

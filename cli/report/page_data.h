@@ -2,33 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <initializer_list>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <string_view>
 
 #include "cli/profile/profile.h"
 #include "cli/report/page_names.h"
+#include "cli/report/page_table.h"
 #include "cli/timeline/timeline.h"
 
 namespace spanprof {
-
-// A table in the page's data, which has an array for each column.
-class Columns {
- public:
-  Columns(nlohmann::json& table, std::initializer_list<const char*> names) {
-    for (const char* name : names) columns_.push_back(&(table[name] = nlohmann::json::array()));
-  }
-
-  template <typename... Cells>
-  void AddRow(const Cells&... cells) {
-    size_t column = 0;
-    (columns_[column++]->push_back(cells), ...);
-  }
-  [[nodiscard]] size_t size() const { return columns_[0]->size(); }
-
- private:
-  std::vector<nlohmann::json*> columns_;
-};
 
 class PageData {
  public:
@@ -39,6 +24,11 @@ class PageData {
   // One of the headline figures.
   void AddFigure(const std::string& label, const std::string& value) {
     json["figures"].push_back({{"label", label}, {"value", value}});
+  }
+
+  // It stays good as long as the page.
+  PageTable& AddTable(std::string_view name, std::initializer_list<std::string_view> columns) {
+    return tables_.emplace_back(name, columns);
   }
 
   uint32_t StackOf(const Slice& slice);
@@ -55,7 +45,8 @@ class PageData {
   nlohmann::json json;
 
  private:
-  absl::flat_hash_map<StackId, TextId> own_frames_;
+  absl::flat_hash_map<MethodId, TextId> method_names_;
+  std::deque<PageTable> tables_;
 };
 
 }  // namespace spanprof

@@ -3,7 +3,6 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <functional>
 #include <ranges>
 
 #include "cli/text/format.h"
@@ -16,11 +15,11 @@ constexpr size_t kMaxTextBytes = 400;
 constexpr size_t kMaxNameTableBytes = 1'500'000;
 constexpr size_t kMaxStackNodes = 200'000;
 
-void EraseInnerNativeFrames(const StackTable& table, std::vector<FrameId>& frames) {
+// From the first Java frame to the last.
+Frames JavaPartOf(const StackTable& table, Frames frames) {
   const auto is_java = [&](FrameId frame) { return IsJava(table, frame); };
   const auto begin = std::ranges::find_if(frames, is_java);
-  const auto end = std::find_if(frames.rbegin(), std::reverse_iterator(begin), is_java).base();
-  frames.erase(std::remove_if(begin, end, std::not_fn(is_java)), end);
+  return {begin, std::find_if(frames.rbegin(), std::reverse_iterator(begin), is_java).base()};
 }
 
 std::string WithoutAddress(std::string frame) {
@@ -41,23 +40,23 @@ std::string PageText(std::string_view text) {
 PageNames::PageNames() : omitted_(texts_.Intern("[omitted]")) {}
 
 TextId PageNames::Add(std::string_view name) {
-  std::string text = PageText(name);
-  if (const auto found = known_.find(text); found != known_.end()) return found->second;
+  if (const auto found = known_.find(name); found != known_.end()) return found->second;
   if (bytes_ > kMaxNameTableBytes) {
     overflowed_ = true;
     return omitted_;
   }
-  bytes_ += text.size();
-  const TextId id = texts_.Intern(text);
-  known_.emplace(std::move(text), id);
+  const size_t count = texts_.size();
+  const TextId id = texts_.Intern(PageText(name));
+  if (id == count) bytes_ += texts_[id].size();
+  known_.emplace(name, id);
   return id;
 }
 
 void PageStacks::CompareFrom(const StackTable& table) {
   table_ = &table;
   drops_addresses_ = true;
-  leaves_.clear();
-  method_names_.clear();
+  leaves_ = {};
+  frame_names_ = {};
 }
 
 uint32_t PageStacks::Add(StackId stack) {
@@ -66,32 +65,48 @@ uint32_t PageStacks::Add(StackId stack) {
   return leaf->second;
 }
 
+uint32_t PageStacks::Find(Node node) const {
+  // A new stack's frames get consecutive numbers, which spares most nodes a place in the map.
+  if (const uint32_t next = node.first + 1; next < nodes_.size() && nodes_[next] == node)
+    return next;
+  if (node.first + 1 == nodes_.size()) return 0;
+  const auto found = branches_.find(node);
+  return found == branches_.end() ? 0 : found->second;
+}
+
 uint32_t PageStacks::Callee(Node node) {
-  const auto [number, is_new] = numbers_.try_emplace(node, nodes_.size());
-  if (is_new) nodes_.push_back(node);
-  return number->second;
+  if (const uint32_t known = Find(node)) return known;
+  if (node.first + 1 != nodes_.size()) branches_.emplace(node, nodes_.size());
+  nodes_.push_back(node);
+  return nodes_.size() - 1;
+}
+
+TextId PageStacks::NameOf(FrameId frame) {
+  const auto [name, is_new] = frame_names_.try_emplace(frame);
+  if (is_new) {
+    const std::string text = table_->FrameName(frame);
+    name->second = names_.Add(drops_addresses_ ? WithoutAddress(text) : text);
+    if (OwnerOf(*table_, frame) == Owner::kApplication) application_.insert(name->second);
+  }
+  return name->second;
 }
 
 uint32_t PageStacks::Build(const Stack& stack) {
   uint32_t at = 0;
   if (stack.truncated || stack.frames.empty())
     at = AddMarker(stack.truncated ? kTruncatedFrameName : kNoStackName);
-  std::vector<FrameId> frames = stack.frames;
-  if (!inner_native_frames_) EraseInnerNativeFrames(*table_, frames);
-  for (const FrameId frame : std::views::reverse(frames)) {
-    const auto [name, is_new] = method_names_.try_emplace(table_->frames[frame].method);
-    if (is_new) {
-      const std::string text = table_->FrameName(frame);
-      name->second = names_.Add(drops_addresses_ ? WithoutAddress(text) : text);
-      if (OwnerOf(*table_, frame) == Owner::kApplication) application_.insert(name->second);
-    }
-    const Node node{at, name->second};
-    const bool fits = nodes_.size() < kMaxStackNodes || numbers_.contains(node);
-    if (!fits || name->second == names_.omitted()) {
+  const Frames only_java = inner_native_frames_ ? Frames() : JavaPartOf(*table_, stack.frames);
+  for (const FrameId& frame : std::views::reverse(stack.frames)) {
+    if (!only_java.empty() && &frame > &only_java.front() && &frame < &only_java.back() &&
+        !IsJava(*table_, frame))
+      continue;
+    const Node node{at, NameOf(frame)};
+    const uint32_t known = Find(node);
+    if ((known == 0 && nodes_.size() >= kMaxStackNodes) || node.second == names_.omitted()) {
       overflowed_ = true;
       return Callee({at, names_.omitted()});
     }
-    at = Callee(node);
+    at = known != 0 ? known : Callee(node);
   }
   return at;
 }

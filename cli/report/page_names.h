@@ -61,15 +61,18 @@ class PageStacks {
   [[nodiscard]] bool overflowed() const { return overflowed_ || names_.overflowed(); }
 
  private:
+  // 0 if it is not in the tree.
+  [[nodiscard]] uint32_t Find(Node node) const;
   uint32_t Callee(Node node);
+  TextId NameOf(FrameId frame);
   uint32_t Build(const Stack& stack);
 
   const StackTable* table_;
   PageNames& names_;
   std::vector<Node> nodes_{Node{0, 0}};
-  absl::flat_hash_map<Node, uint32_t> numbers_;
+  absl::flat_hash_map<Node, uint32_t> branches_;  // the nodes that do not follow their callers
   absl::flat_hash_map<StackId, uint32_t> leaves_;
-  absl::flat_hash_map<MethodId, TextId> method_names_;
+  absl::flat_hash_map<FrameId, TextId> frame_names_;
   absl::flat_hash_set<TextId> application_;
   bool inner_native_frames_ = true;
   bool drops_addresses_ = false;

@@ -31,8 +31,8 @@ class SampleRows {
   }
 
   void WriteTo(PageData& page, bool timed) const {
-    page.json["samples"]["timed"] = timed;
-    Columns rows(page.json["samples"], {"stack", "kind", "idle", "amount"});
+    page.json["countsSamples"] = !timed;
+    PageTable& rows = page.AddTable("samples", {"stack", "kind", "idle", "amount"});
     for (const auto& [key, amount] : sums_)
       rows.AddRow(std::get<0>(key), std::get<1>(key), int{std::get<2>(key)}, amount);
   }
@@ -100,7 +100,7 @@ void AddAllocations(const ActivitySelection& selection, const PageTags* tags, Pa
   for (const auto& [key, bytes] : HeaviestFirst(sums))
     AddUpTo(on_page[{key.first, page.stacks.Add(key.second)}], bytes);
   if (on_page.empty()) return;
-  Columns rows(page.json["allocations"], {"tag", "stack", "amount"});
+  PageTable& rows = page.AddTable("allocations", {"tag", "stack", "amount"});
   for (const auto& [key, bytes] : on_page) rows.AddRow(key.first, key.second, bytes);
 }
 

@@ -90,14 +90,14 @@ void AddSpans(const SpanSource& spans, const SpanSource& every_span, const PageT
   std::vector<std::string> notes;
   page.json["heldByThread"] = kHeldByThread;
   page.json["slowestKept"] = sample.slowest_kept;
-  Columns rows(page.json["spans"], {"start", "duration", "tag", "name", "thread", "weight", "role",
+  PageTable& rows = page.AddTable("spans", {"start", "duration", "tag", "name", "thread", "weight", "role",
                                     "nesting", "kinds", "thinned", "followed", "note", "childCount",
                                     "costsEnd", "piecesEnd", "childrenEnd"});
-  Columns costs(page.json["costs"], {"kind", "stack", "amount"});
-  Columns pieces(page.json["pieces"],
+  PageTable& costs = page.AddTable("costs", {"kind", "stack", "amount"});
+  PageTable& pieces = page.AddTable("pieces",
                  {"kind", "stack", "frame", "duration", "holder", "holderStack", "trail"});
   PageTrails trails(page);
-  Columns children(page.json["children"], {"start", "duration", "depth", "name"});
+  PageTable& children = page.AddTable("children", {"start", "duration", "depth", "name"});
   for (size_t i = 0; i < details.size(); ++i) {
     const Span& span = sample.spans[i];
     const SpanTimeline& parts = details[i].parts;

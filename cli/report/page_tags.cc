@@ -37,7 +37,7 @@ void WarnOfSampledTags(const PageTags& tags, PageData& page) {
 PageTags::PageTags(const SpanSource& spans, std::span<const LikeSpans> unsaved,
                    const TagTable& table, const Explanation& explanation) {
   for (const TagFinding& finding : explanation.tags) {
-    if (finding.threshold) thresholds_[finding.tag] = *finding.threshold;
+    if (finding.threshold) thresholds_.Insert(finding.tag, *finding.threshold);
   }
   std::vector<LatencyStats> all = MeasureLatencies(spans, std::array{50.0, 99.0, 100.0}, unsaved);
   std::ranges::sort(all, [&](const LatencyStats& left, const LatencyStats& right) {
@@ -52,7 +52,7 @@ PageTags::PageTags(const SpanSource& spans, std::span<const LikeSpans> unsaved,
   for (const LatencyStats& stats : all) {
     if (listed.size() < kMaxListed) listed.insert(stats.tag);
     if (listed.contains(stats.tag)) {
-      places_[stats.tag] = entries_.size();
+      places_.Insert(stats.tag, entries_.size());
       entries_.push_back({.name = PageText(table.Name(stats.tag)),
                           .count = stats.count,
                           .p50 = stats.percentiles[0],
@@ -63,20 +63,14 @@ PageTags::PageTags(const SpanSource& spans, std::span<const LikeSpans> unsaved,
       others.max = std::max(others.max, stats.percentiles[2]);
     }
   }
-  if (others.count == 0) return;
+  has_others_ = others.count != 0;
+  if (!has_others_) return;
   others.name = absl::StrCat("[", FormatCount(all.size() - entries_.size(), "other tag"), "]");
   entries_.push_back(others);
 }
 
-uint32_t PageTags::PlaceOf(TagId tag) const {
-  const auto found = places_.find(tag);
-  return found == places_.end() ? entries_.size() - 1 : found->second;
-}
-
 SpanRole PageTags::RoleOf(const Span& span) const {
-  const auto threshold = thresholds_.find(span.tag);
-  if (threshold != thresholds_.end() && span.duration() >= threshold->second)
-    return SpanRole::kSlow;
+  if (span.duration() >= thresholds_.Find(span.tag)) return SpanRole::kSlow;
   return Lists(span.tag) ? SpanRole::kNormal : SpanRole::kNeither;
 }
 

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "cli/analysis/span_source.h"
+#include "cli/jfr/id_map.h"
 #include "cli/report/page_data.h"
 #include "cli/why/explain.h"
 
@@ -35,16 +36,21 @@ class PageTags {
            const Explanation& explanation);
 
   [[nodiscard]] const std::vector<PageTag>& entries() const { return entries_; }
-  [[nodiscard]] bool Lists(TagId tag) const { return places_.contains(tag); }
-  [[nodiscard]] bool HasOthers() const { return entries_.size() > places_.size(); }
-  [[nodiscard]] uint32_t PlaceOf(TagId tag) const;
+  [[nodiscard]] bool Lists(TagId tag) const { return places_.Find(tag) != kUnlisted; }
+  [[nodiscard]] bool HasOthers() const { return has_others_; }
+  [[nodiscard]] uint32_t PlaceOf(TagId tag) const {
+    return std::min<uint32_t>(places_.Find(tag), entries_.size() - 1);
+  }
   // The shared entry has no normal spans: its tags have nothing in common.
   [[nodiscard]] SpanRole RoleOf(const Span& span) const;
 
  private:
+  static constexpr uint32_t kUnlisted = ~uint32_t{0};
+
   std::vector<PageTag> entries_;
-  absl::flat_hash_map<TagId, uint32_t> places_;
-  absl::flat_hash_map<TagId, int64_t> thresholds_;
+  bool has_others_ = false;
+  jfr::IdMap<uint32_t, kUnlisted> places_;
+  jfr::IdMap<int64_t, INT64_MAX> thresholds_;
 };
 
 // Adds the table of tags, and the headline figures that sum it up.

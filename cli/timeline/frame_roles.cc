@@ -2,7 +2,7 @@
 
 #include <re2/re2.h>
 
-#include <algorithm>
+#include <optional>
 
 namespace spanprof {
 
@@ -38,10 +38,16 @@ bool IsSleepHelper(std::string_view method_name) {
 }
 
 MethodId OwnMethodOf(const StackTable& table, StackId stack) {
-  const std::vector<FrameId>& frames = table.stacks[stack].frames;
-  const auto own =
-      std::ranges::max_element(frames, {}, [&](FrameId frame) { return OwnerOf(table, frame); });
-  return own == frames.end() ? 0 : table.frames[*own].method;
+  std::optional<Owner> best;
+  FrameId own = 0;
+  for (const FrameId frame : table.stacks[stack].frames) {
+    if (const Owner owner = OwnerOf(table, frame); owner > best) {
+      best = owner;
+      own = frame;
+    }
+    if (best == Owner::kApplication) break;
+  }
+  return table.frames[own].method;
 }
 
 std::string OwnFrameName(const StackTable& table, StackId stack) {

@@ -45,10 +45,9 @@ MethodId LockSiteOf(const StackTable& table, StackId waiter) {
 
 HolderFrames::HolderFrames(const ActivityProfile& profile) : table_(profile.stacks) {
   if (profile.activity.holdings.empty()) return;
-  absl::flat_hash_set<std::pair<ObservedState, StackId>> known;
+  Classifier classifier(table_);
   for (const Observation& one : profile.activity.observations) {
-    if (known.insert({one.seen, one.stack}).second &&
-        Classify(one.seen, table_, one.stack).kind == TimeKind::kLock)
+    if (classifier.Of(one.seen, one.stack).kind == TimeKind::kLock)
       lock_sites_.insert(LockSiteOf(table_, one.stack));
   }
   absl::flat_hash_map<MethodId, MethodId> first_callers;

@@ -4,22 +4,19 @@
 #include <map>
 #include <set>
 
-#include "absl/strings/str_cat.h"
 #include "cli/timeline/frame_roles.h"
 
 namespace spanprof {
 
-std::string MarkerOf(const Slice& slice) {
-  if (!slice.stop().empty()) return std::string(slice.stop());
-  const bool never_has_stack =
-      slice.kind == TimeKind::kInactive || slice.kind == TimeKind::kUnexplained;
-  return never_has_stack ? absl::StrCat("[", KindName(slice.kind), "]") : "";
+std::string_view MarkerOf(const Slice& slice) {
+  if (slice.kind == TimeKind::kInactive) return "[inactive]";
+  return slice.kind == TimeKind::kUnexplained ? "[unexplained]" : slice.stop();
 }
 
 std::vector<MethodTime> TimeByMethod(std::span<const Slice> slices, const StackTable& table) {
   std::map<std::string, MethodTime> by_name;
   for (const Slice& slice : slices) {
-    std::string own = MarkerOf(slice);
+    std::string own(MarkerOf(slice));
     if (own.empty() && slice.kind == TimeKind::kRunnable) own = kWaitingForCpuFrame;
     std::set<std::string> names;
     if (own.empty()) {

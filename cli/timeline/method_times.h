@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/timeline/timeline.h"
@@ -20,6 +21,6 @@ struct MethodTime {
 std::vector<MethodTime> TimeByMethod(std::span<const Slice> slices, const StackTable& table);
 
 // What stands in the place of the slice's stack, if it has none or that says nothing; or empty.
-std::string MarkerOf(const Slice& slice);
+std::string_view MarkerOf(const Slice& slice);
 
 }  // namespace spanprof

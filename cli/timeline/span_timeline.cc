@@ -109,6 +109,13 @@ std::vector<Slice> PiecesOf(const Span& span, const Timeline& timeline) {
   return pieces;
 }
 
+SpanTimeline BareTimelineOf(const Span& span, const Timeline& timeline) {
+  SpanTimeline parts{.span = span, .nested = {}, .pieces = PiecesOf(span, timeline)};
+  for (const Slice& piece : parts.pieces)
+    parts.kinds[static_cast<size_t>(piece.kind)] += piece.weight;
+  return parts;
+}
+
 std::vector<SpanTimeline> BuildSpanTimelines(std::span<const Span> spans,
                                              const SpanSource& candidates,
                                              const Timeline& timeline) {
@@ -142,8 +149,7 @@ std::vector<SpanTimeline> BuildSpanTimelines(std::span<const Span> spans,
 
   std::vector<SpanTimeline> results;
   for (size_t index = 0; index < spans.size(); ++index) {
-    SpanTimeline& parts = results.emplace_back();
-    parts.span = spans[index];
+    SpanTimeline& parts = results.emplace_back(BareTimelineOf(spans[index], timeline));
     std::vector<Span> inner;
     for (size_t worker = 0; worker < WorkerCount(); ++worker) {
       const Found& part = found[worker][index];
@@ -151,9 +157,6 @@ std::vector<SpanTimeline> BuildSpanTimelines(std::span<const Span> spans,
       inner.insert(inner.end(), part.spans.begin(), part.spans.end());
     }
     parts.nested = Nest(std::move(inner));
-    parts.pieces = PiecesOf(parts.span, timeline);
-    for (const Slice& piece : parts.pieces)
-      parts.kinds[static_cast<size_t>(piece.kind)] += piece.weight;
   }
   return results;
 }

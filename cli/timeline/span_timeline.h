@@ -30,6 +30,9 @@ inline constexpr size_t kMaxNestedSpans = 1000;
 // See SpanTimeline::pieces.
 std::vector<Slice> PiecesOf(const Span& span, const Timeline& timeline);
 
+// With no nested spans.
+SpanTimeline BareTimelineOf(const Span& span, const Timeline& timeline);
+
 // One result for each of `spans`, in one pass over `candidates`, where nested spans are sought.
 std::vector<SpanTimeline> BuildSpanTimelines(std::span<const Span> spans,
                                              const SpanSource& candidates,

@@ -124,7 +124,7 @@ bool AwaitsHeldOffGc(const Observation& samples, bool is_unknown_wait,
   };
   if (samples.thread == gc.waiter) return lies_mostly_before(gc.time.end);
   const StackTable& table = profile.stacks;
-  const std::vector<FrameId>& frames = table.stacks[samples.stack].frames;
+  const Frames frames = table.stacks[samples.stack].frames;
   if (!is_unknown_wait || frames.empty() || !IsJava(table, frames[0])) return false;
   const std::string& leaf = table.texts[table.methods[table.frames[frames[0]].method].name];
   return !leaf.starts_with("park") && !leaf.starts_with("wait") &&

@@ -90,4 +90,18 @@ Classification Classify(ObservedState seen, const StackTable& table, StackId sta
           kind == TimeKind::kWait && !IsAsleep(table, stack)};
 }
 
+Classification Classifier::Of(ObservedState seen, StackId stack) {
+  leaf_of_.resize(table_.stacks.size());
+  uint32_t& leaf = leaf_of_[stack];
+  if (leaf == 0) {
+    const Frames frames = table_.stacks[stack].frames;
+    const auto last = std::ranges::find_if(
+        frames, [&](FrameId frame) { return OwnerOf(table_, frame) >= Owner::kLibrary; });
+    leaf = leaves_.Intern({frames.begin(), last == frames.end() ? last : last + 1}, false);
+  }
+  const auto [known, added] = by_leaf_.try_emplace({seen, leaf});
+  if (added) known->second = Classify(seen, table_, stack);
+  return known->second;
+}
+
 }  // namespace spanprof

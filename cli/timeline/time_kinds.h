@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "cli/profile/activity.h"
 #include "cli/profile/stacks.h"
 
@@ -47,7 +50,23 @@ struct Classification {
   bool awaits_thread = false;
 };
 
-// By the recorded state where that tells, and otherwise by the stack.
+// By the recorded state where that tells, and otherwise by the stack, up to its first frame of a
+// library or the application.
 Classification Classify(ObservedState seen, const StackTable& table, StackId stack);
+
+// The same for many stacks. Their callers may all differ, but they wait in few ways.
+class Classifier {
+ public:
+  // `table` outlives this.
+  explicit Classifier(const StackTable& table) : table_(table) {}
+
+  Classification Of(ObservedState seen, StackId stack);
+
+ private:
+  const StackTable& table_;
+  ListSet leaves_;                 // as much of a stack as Classify() looks at
+  std::vector<uint32_t> leaf_of_;  // by stack; 0 until it is needed
+  absl::flat_hash_map<std::pair<ObservedState, uint32_t>, Classification> by_leaf_;
+};
 
 }  // namespace spanprof

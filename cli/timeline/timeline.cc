@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "cli/timeline/critical_path.h"
 #include "cli/timeline/holder_search.h"
 #include "cli/timeline/idleness.h"
@@ -124,18 +123,15 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
   const std::vector<Observation>& observations = profile.activity.observations;
   const bool has_cpu_samples =
       std::ranges::count(observations, ObservedState::kOnCpu, &Observation::seen) != 0;
-  absl::flat_hash_map<std::pair<ObservedState, StackId>, Classification> kinds;
+  Classifier classifier(profile.stacks);
   std::vector<Slice> of_thread;
   slices_.reserve(observations.size());
   for (const Observation& one : observations) {
     if (one.thread == 0 || (one.seen == ObservedState::kRunning && has_cpu_samples)) continue;
     if (!of_thread.empty() && of_thread[0].thread != one.thread)
       AddThread(std::exchange(of_thread, {}));
-    const auto [known, added] = kinds.try_emplace({one.seen, one.stack});
-    if (added) known->second = Classify(one.seen, profile.stacks, one.stack);
-    const Classification kind = AwaitsHeldOffGc(one, known->second.awaits_thread, profile)
-                                    ? Classification{TimeKind::kGc, false}
-                                    : known->second;
+    Classification kind = classifier.Of(one.seen, one.stack);
+    if (AwaitsHeldOffGc(one, kind.awaits_thread, profile)) kind = {TimeKind::kGc, false};
     of_thread.push_back({.start = one.start,
                          .end = one.end,
                          .weight = one.weight,
@@ -302,6 +298,7 @@ void Timeline::AppendOfThread(const Span& span, std::vector<Slice>& out) const {
     out.push_back(SliceOfStop(stop, {held_from, hole.end}, span.thread, interval_));
   }
   for (const Slice& slice : near) CutAround(slice, {span.start, span.end}, holes, out);
+  if (out.size() == first) return;
   SortByStart(std::span(out).subspan(first));
   const auto& delays = profile_.activity.sampler_delays_by_process;
   if (const auto found = delays.find(process); found != delays.end()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "absl/strings/match.h"
 
@@ -24,73 +25,109 @@ void CallGraph::Add(MethodsView path) {
   }
 }
 
-MethodsView CallPaths::Known::LibrariesAfter(size_t step) const {
-  const auto found = std::ranges::find(libraries, step, &std::pair<size_t, Methods>::first);
-  return found == libraries.end() ? MethodsView() : found->second;
-}
+// Of the stacks of one table.
+class CallPaths::Reducer {
+ public:
+  Reducer(const StackTable& table, CallPaths& paths)
+      : table_(table), paths_(paths), steps_(table.frames.size()) {}
 
-void CallPaths::Add(const StackTable& table, StackId stack) {
-  Translation& translation = translations_[&table];
-  translation.names.resize(table.frames.size());
-  translation.paths.resize(table.stacks.size());
-  if (translation.paths[stack] != nullptr) return;
-  const auto [known, added] = known_.insert(Reduce(table, stack, translation));
-  translation.paths[stack] = &*known;
-  if (!added) return;
-  for (const auto& [step, called] : known->libraries) {
-    if (step + 1 < known->path.size()) called_back_.insert(known->path[step]);
+  Reduced Reduce(const Stack& stack) {
+    path_.clear();
+    calls_.clear();
+    Owner best = Owner::kNative;
+    for (const FrameId frame : std::views::reverse(stack.frames)) {
+      const auto [name, owner] = StepOf(frame);
+      if (owner > best) {
+        path_.clear();
+        best = owner;
+      }
+      const bool calls_library = !calls_.empty() && calls_.back().first + 1 == path_.size();
+      if (owner == best) {
+        if (calls_library && path_.back() == name) calls_.pop_back();
+        Append(name, path_);
+      } else if (owner == Owner::kLibrary) {
+        if (!calls_library) calls_.emplace_back(path_.size() - 1, Methods());
+        Append(name, calls_.back().second);
+      }
+    }
+    const bool cut =
+        stack.truncated ||
+        (!stack.frames.empty() && paths_.Name(StepOf(stack.frames.back()).name).starts_with('['));
+    return {.path = KeepPath(cut), .libraries = KeepLibraryCalls(), .owner = best};
   }
-  graph_.Add(known->path);
-}
 
-NameId CallPaths::NameOf(const StackTable& table, FrameId frame, Translation& translation) {
-  NameId& name = translation.names[frame];
-  if (name == 0) [[unlikely]] {
-    name = names_.Intern(table.FrameName(frame));
-    if (IsSleepHelper(names_[name])) sleepers_.insert(name);
-  }
-  return name;
-}
-
-CallPaths::Known CallPaths::Reduce(const StackTable& table, StackId stack,
-                                   Translation& translation) {
-  const auto& [frames, truncated] = table.stacks[stack];
-  Known known;
-  known.cut = truncated || (!frames.empty() &&
-                            names_[NameOf(table, frames.back(), translation)].starts_with('['));
-  known.path.reserve(frames.size());
-  // Recursion and overloads make one step.
-  const auto step = [](Methods& steps, NameId name) {
-    if (steps.empty() || steps.back() != name) steps.push_back(name);
+ private:
+  struct Step {
+    NameId name = 0;  // until it is needed
+    Owner owner = Owner::kNobody;
   };
-  for (const FrameId frame : std::views::reverse(frames)) {
-    const Owner owner = OwnerOf(table, frame);
-    const NameId name = NameOf(table, frame, translation);
-    if (owner > known.owner) {
-      known.path.clear();
-      known.owner = owner;
-    }
-    const bool calls_library =
-        !known.libraries.empty() && known.libraries.back().first + 1 == known.path.size();
-    if (owner == known.owner) {
-      if (calls_library && known.path.back() == name) known.libraries.pop_back();
-      step(known.path, name);
-    } else if (owner == Owner::kLibrary) {
-      if (!calls_library) known.libraries.emplace_back(known.path.size() - 1, Methods());
-      step(known.libraries.back().second, name);
-    }
+
+  // Recursion and overloads make one step.
+  static void Append(NameId name, Methods& steps) {
+    if (steps.empty() || steps.back() != name) steps.push_back(name);
   }
-  if (known.path.size() < frames.size() / 2) known.path.shrink_to_fit();
-  return known;
+
+  Step StepOf(FrameId frame) {
+    if (steps_[frame].name == 0) [[unlikely]]
+      Translate(frame);
+    return steps_[frame];
+  }
+
+  [[gnu::noinline]] void Translate(FrameId frame) {
+    const size_t known = paths_.names_.size();
+    const NameId name = paths_.names_.Intern(table_.FrameName(frame));
+    if (name == known && IsSleepHelper(paths_.Name(name))) paths_.sleepers_.insert(name);
+    steps_[frame] = {name, OwnerOf(table_, frame)};
+  }
+
+  uint32_t KeepPath(bool cut) {
+    const size_t known = paths_.own_paths_.size();
+    const uint32_t path = paths_.own_paths_.Intern(path_, cut);
+    if (path == known) paths_.graph_.Add(path_);
+    return path;
+  }
+
+  uint32_t KeepLibraryCalls() {
+    if (calls_.empty()) return 0;
+    std::vector<uint32_t> pairs;
+    for (const auto& [step, called] : calls_) {
+      if (step + 1 < path_.size()) paths_.called_back_.insert(path_[step]);
+      pairs.insert(pairs.end(), {step, paths_.libraries_.Intern(called, false)});
+    }
+    return paths_.library_calls_.Intern(pairs, false);
+  }
+
+  const StackTable& table_;
+  CallPaths& paths_;
+  std::vector<Step> steps_;  // by frame
+  Methods path_;
+  std::vector<std::pair<uint32_t, Methods>> calls_;  // into libraries, by step of the path
+};
+
+void CallPaths::Add(const StackTable& table, const std::vector<bool>& wanted) {
+  Reducer reducer(table, *this);
+  std::vector<Reduced>& stacks = stacks_[&table];
+  stacks.resize(wanted.size());
+  for (StackId stack = 0; stack < wanted.size(); ++stack) {
+    if (wanted[stack]) stacks[stack] = reducer.Reduce(table.stacks[stack]);
+  }
+}
+
+MethodsView CallPaths::LibrariesAfter(const Reduced& stack, size_t step) const {
+  for (auto pairs = library_calls_[stack.libraries]; !pairs.empty(); pairs = pairs.subspan(2)) {
+    if (pairs[0] == step) return libraries_[pairs[1]];
+  }
+  return {};
 }
 
 CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
-  const Known& known = *translations_.at(&table).paths[stack];
+  const Reduced& reduced = stacks_.at(&table)[stack];
+  const MethodsView recorded = own_paths_[reduced.path];
   CallPath path;
-  path.methods = known.path;
-  path.owner = known.owner;
-  if (known.cut && !known.path.empty()) {
-    Methods methods = known.path;
+  path.methods = recorded;
+  path.owner = reduced.owner;
+  if (own_paths_.IsMarked(reduced.path) && !recorded.empty()) {
+    Methods methods(recorded.begin(), recorded.end());
     while (const NameId caller = graph_.OnlyCaller(methods.front())) {
       if (std::ranges::count(methods, caller) != 0) break;
       methods.insert(methods.begin(), caller);
@@ -99,10 +136,10 @@ CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
     path.methods = *path.restored;
   }
   if (path.own() == 0) return path;
-  path.libraries = known.LibrariesAfter(known.path.size() - 1);
+  path.libraries = LibrariesAfter(reduced, recorded.size() - 1);
   path.filters = CountFilters(path.methods);
-  const size_t restored = path.methods.size() - known.path.size();
-  if (path.filters > restored) path.framework = known.LibrariesAfter(path.filters - restored - 1);
+  const size_t restored = path.methods.size() - recorded.size();
+  if (path.filters > restored) path.framework = LibrariesAfter(reduced, path.filters - restored - 1);
   return path;
 }
 
@@ -124,7 +161,7 @@ size_t CallPaths::InnermostNonHelper(MethodsView methods) const {
 
 size_t CallPaths::CountFilters(MethodsView methods) const {
   size_t count = 0;
-  for (size_t index = 0; index < methods.size(); ++index) {
+  for (size_t index = 0; index < methods.size() && !called_back_.empty(); ++index) {
     if (called_back_.contains(methods[index])) count = index + 1;
     if (graph_.HasSeveralCallees(methods[index])) break;
   }

@@ -5,12 +5,11 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "absl/container/node_hash_set.h"
+#include "cli/profile/list_set.h"
 #include "cli/profile/stacks.h"
 #include "cli/timeline/frame_roles.h"
 
@@ -74,8 +73,8 @@ class CallGraph {
 
 class CallPaths {
  public:
-  // Add all stacks before asking for any.
-  void Add(const StackTable& table, StackId stack);
+  // Once for each table, before asking for any stack. `wanted` is by stack.
+  void Add(const StackTable& table, const std::vector<bool>& wanted);
 
   // One that was cut at the root gets its callers back, as far as each has only one. The result
   // refers to this object.
@@ -91,28 +90,15 @@ class CallPaths {
   [[nodiscard]] const CallGraph& graph() const { return graph_; }
 
  private:
-  // Many stacks differ only in lines and tiers, and so share one.
-  struct Known {
-    [[nodiscard]] MethodsView LibrariesAfter(size_t step) const;
-    bool operator==(const Known&) const = default;
-    template <typename H>
-    friend H AbslHashValue(H hash, const Known& known) {
-      return H::combine(std::move(hash), known.path, known.libraries, known.owner, known.cut);
-    }
-
-    Methods path;
-    std::vector<std::pair<size_t, Methods>> libraries;  // after those steps that call any
+  // A stack, reduced. Many differ only in lines and tiers, and so share their lists.
+  struct Reduced {
+    uint32_t path = 0;       // in own_paths_; marked if it was cut at the root
+    uint32_t libraries = 0;  // in library_calls_
     Owner owner = Owner::kNative;
-    bool cut = false;
   };
-  // Of one StackTable. Entries are 0 until they are needed.
-  struct Translation {
-    std::vector<NameId> names;        // by frame
-    std::vector<const Known*> paths;  // by stack
-  };
+  class Reducer;
 
-  NameId NameOf(const StackTable& table, FrameId frame, Translation& translation);
-  Known Reduce(const StackTable& table, StackId stack, Translation& translation);
+  [[nodiscard]] MethodsView LibrariesAfter(const Reduced& stack, size_t step) const;
   [[nodiscard]] size_t CountFilters(MethodsView methods) const;
 
   TextTable names_;
@@ -120,8 +106,11 @@ class CallPaths {
   absl::flat_hash_set<NameId> sleepers_;  // see IsSleepHelper()
   // Those that were seen to call the application through a library.
   absl::flat_hash_set<NameId> called_back_;
-  absl::node_hash_set<Known> known_;
-  absl::flat_hash_map<const StackTable*, Translation> translations_;
+  ListSet own_paths_;
+  ListSet libraries_;
+  // Pairs: a step of the path that calls any library, and what it calls, in libraries_.
+  ListSet library_calls_;
+  absl::flat_hash_map<const StackTable*, std::vector<Reduced>> stacks_;
 };
 
 }  // namespace spanprof

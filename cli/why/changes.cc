@@ -102,12 +102,14 @@ Changes FindChanges(const std::array<TimedRecording, 2>& recordings) {
           return span.tag >= compared.size() || compared[span.tag] ? LatencyClass::kBaseline
                                                                    : LatencyClass::kIgnored;
         });
+    std::vector<RequestGroup> of_side;
     for (const auto& [tag, pair] : breakdowns[side]) {
       auto& [name, groups] = by_tag[tags.Text(tag)];
       name = tags.Name(tag);
       groups[side] = {&pair.normal, &selection.profile()};
-      AddStacks(groups[side], paths);
+      of_side.push_back(groups[side]);
     }
+    AddStacks(of_side, paths);
   }
   const Callees shared = FindCalleesAcrossTags(by_tag, paths);
   for (const auto& [tag, found] : by_tag) {

@@ -73,9 +73,14 @@ Difference Unexplained(double change) {
   return difference;
 }
 
-void AddStacks(const RequestGroup& group, CallPaths& paths) {
-  for (const auto& [key, entry] : group.breakdown->entries())
-    paths.Add(group.profile->stacks, key.stack);
+void AddStacks(std::span<const RequestGroup> groups, CallPaths& paths) {
+  if (groups.empty()) return;
+  const StackTable& table = groups[0].profile->stacks;
+  std::vector<bool> wanted(table.stacks.size());
+  for (const RequestGroup& group : groups) {
+    for (const auto& [key, entry] : group.breakdown->entries()) wanted[key.stack] = true;
+  }
+  paths.Add(table, wanted);
 }
 
 std::vector<Difference> Compare(const std::array<RequestGroup, 2>& groups, const CallPaths& paths,

@@ -40,7 +40,8 @@ struct Difference {
 // For what LeftUnexplained() gives.
 Difference Unexplained(double change);
 
-void AddStacks(const RequestGroup& group, CallPaths& paths);
+// All are of one profile.
+void AddStacks(std::span<const RequestGroup> groups, CallPaths& paths);
 
 // The differences that chance does not explain, in either direction. See Attribute() for
 // `min_change` and `shared`.

@@ -50,11 +50,7 @@ class Explainer {
     BreakDownEnded(requests);
     BreakDownBacklogs(requests);
     BreakDownHung();
-    for (const TagRequests& tag : tags_ | std::views::values) {
-      for (const TimeBreakdown* breakdown :
-           {&tag.breakdowns.normal, &tag.breakdowns.slow, &tag.backlog, &tag.hung_breakdown})
-        AddStacks({breakdown, &profile_}, paths_);
-    }
+    AddCallPaths();
     JudgeTags();
     result_.deadlocks = DescribeDeadlocks(snapshots_, selection_, timeline_);
     if (!by_tag) result_.stuck = FindStuckThreads(snapshots_, open.requests, selection_, timeline_);
@@ -217,6 +213,16 @@ class Explainer {
          BreakDownByTag([&](SpanStore::Visitor visit) { visit(0, recorded); }, timeline_,
                         [](const Span&) { return LatencyClass::kSlow; }))
       tags_.at(tag).hung_breakdown = std::move(breakdowns.slow);
+  }
+
+  void AddCallPaths() {
+    std::vector<RequestGroup> groups;
+    for (const TagRequests& tag : tags_ | std::views::values) {
+      for (const TimeBreakdown* breakdown :
+           {&tag.breakdowns.normal, &tag.breakdowns.slow, &tag.backlog, &tag.hung_breakdown})
+        groups.push_back({breakdown, &profile_});
+    }
+    AddStacks(groups, paths_);
   }
 
   void JudgeTags() {

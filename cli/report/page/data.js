@@ -158,8 +158,9 @@ import {byId} from './dom.js';
  * @property {Encounter[]} encounters By span, then the longest wait first.
  * @property {{start: number[], duration: number[], depth: number[], name: number[]}} children
  *     A start counts from the outer span's.
- * @property {{stack: number[], kind: number[], idle: number[], amount: number[], timed: boolean}}
- *     samples In the mode of samples. Counts unless timed.
+ * @property {{stack: number[], kind: number[], idle: number[], amount: number[]}} samples
+ *     In the mode of samples.
+ * @property {boolean} [countsSamples] If their amounts are counts, and not times.
  * @property {{tag: number[], stack: number[], amount: number[]}} [allocations] In bytes. Those of
  *     ALL_TAGS are of all threads, and include the others.
  * @property {{tag: number[], kind: number[], stack: number[], before: number[], after: number[]}}
@@ -171,12 +172,16 @@ export const ROLE = {neither: 0, normal: 1, slow: 2};
 export const NESTING = {outermost: 0, inOtherTag: 1, inSameTag: 2};
 
 /** @returns {Promise<Report>} */
-export function loadReport() {
+export async function loadReport() {
   const text = atob(byId('data').textContent ?? '');
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip')))
-      .json();
+  const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
+  /** @type {Report} */
+  const report = await new Response(unpacked).json();
+  // Callers come as distances, which are mostly 1 and so take little room.
+  report.stacks.caller = report.stacks.caller.map((distance, stack) => stack - distance);
+  return report;
 }
 
 /**

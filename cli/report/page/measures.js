@@ -62,8 +62,7 @@ export class Measures {
   /** @param {number} amount */
   format(amount) {
     if (this.measure === 'alloc') return formatBytes(amount);
-    const timed = this.report.mode !== 'samples' || this.report.samples.timed;
-    return timed ? formatDuration(amount) : formatCount(amount, 'sample');
+    return this.report.countsSamples ? formatCount(amount, 'sample') : formatDuration(amount);
   }
 
   /** Says what is added up, and what that is compared with. */

@@ -49,7 +49,7 @@ std::vector<Difference> TimeOfAll(TestService& service) {
                                          [](const Span&) { return LatencyClass::kBaseline; });
   const RequestGroup group{&breakdowns.begin()->second.normal, &service.selection->profile()};
   CallPaths paths;
-  AddStacks(group, paths);
+  AddStacks({&group, 1}, paths);
   return WhereTimeGoes(group, paths);
 }
 
