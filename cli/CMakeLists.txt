@@ -42,8 +42,9 @@ add_library(page_template STATIC)
 target_link_libraries(page_template PRIVATE project_settings)
 embed_page(page_template ${CMAKE_CURRENT_SOURCE_DIR}/report/page)
 target_link_libraries(cli_report INTERFACE page_template)
-# CLI11 takes long to optimize, and runs once.
-target_compile_options(cli PRIVATE -O0)
+# CLI11 takes long to optimize, and runs once. But not -O0: the linker keeps this unit's copies of the
+# library's templates, such as std::string's, for all the others.
+target_compile_options(cli PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(command)
 target_link_libraries(command PRIVATE cli)
