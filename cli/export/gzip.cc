@@ -33,7 +33,8 @@ std::string Deflate(std::string_view bytes, bool is_last) {
 
 }  // namespace
 
-// Browsers read just one gzip member, so the workers' parts share a header and a trailer (RFC 1952).
+// Browsers read just one gzip member, so the workers' parts share a header and a trailer (RFC
+// 1952).
 std::string Gzip(std::string_view bytes) {
   constexpr size_t kPartSize = 256 << 10;
   std::vector<std::string> parts((bytes.size() / kPartSize) + 1);

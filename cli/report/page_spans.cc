@@ -90,12 +90,13 @@ void AddSpans(const SpanSource& spans, const SpanSource& every_span, const PageT
   std::vector<std::string> notes;
   page.json["heldByThread"] = kHeldByThread;
   page.json["slowestKept"] = sample.slowest_kept;
-  PageTable& rows = page.AddTable("spans", {"start", "duration", "tag", "name", "thread", "weight", "role",
-                                    "nesting", "kinds", "thinned", "followed", "note", "childCount",
-                                    "costsEnd", "piecesEnd", "childrenEnd"});
+  PageTable& rows =
+      page.AddTable("spans", {"start", "duration", "tag", "name", "thread", "weight", "role",
+                              "nesting", "kinds", "thinned", "followed", "note", "childCount",
+                              "costsEnd", "piecesEnd", "childrenEnd"});
   PageTable& costs = page.AddTable("costs", {"kind", "stack", "amount"});
-  PageTable& pieces = page.AddTable("pieces",
-                 {"kind", "stack", "frame", "duration", "holder", "holderStack", "trail"});
+  PageTable& pieces = page.AddTable(
+      "pieces", {"kind", "stack", "frame", "duration", "holder", "holderStack", "trail"});
   PageTrails trails(page);
   PageTable& children = page.AddTable("children", {"start", "duration", "depth", "name"});
   for (size_t i = 0; i < details.size(); ++i) {

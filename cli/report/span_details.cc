@@ -74,7 +74,9 @@ SpanDetail DetailOf(const Span& span, const NestedSpans& nested, const Timeline&
   timeline.Within(span, slices);
   std::ranges::sort(slices, {}, ActivityOf);
   const SpanSource inner = [&](SpanStore::Visitor visit) { visit(0, nested.inner); };
-  SpanTimeline parts = nested.inner.empty() ? BareTimelineOf(span, timeline) : std::move(BuildSpanTimelines({&span, 1}, inner, timeline)[0]);
+  SpanTimeline parts = nested.inner.empty()
+                           ? BareTimelineOf(span, timeline)
+                           : std::move(BuildSpanTimelines({&span, 1}, inner, timeline)[0]);
   parts.nested_count = nested.inner_count;
   return {.costs = JoinRuns(slices), .parts = std::move(parts), .nesting = nested.nesting};
 }

@@ -139,7 +139,8 @@ CallPath CallPaths::Of(const StackTable& table, StackId stack) const {
   path.libraries = LibrariesAfter(reduced, recorded.size() - 1);
   path.filters = CountFilters(path.methods);
   const size_t restored = path.methods.size() - recorded.size();
-  if (path.filters > restored) path.framework = LibrariesAfter(reduced, path.filters - restored - 1);
+  if (path.filters > restored)
+    path.framework = LibrariesAfter(reduced, path.filters - restored - 1);
   return path;
 }
 

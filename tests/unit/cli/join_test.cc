@@ -128,7 +128,7 @@ TEST_CASE("tag and latency filters select what a brute-force join selects") {
   ForEachWithTags(selection.coverage(), profile.samples.size(),
                   [&](size_t position, std::span<const TagId> tags) {
                     auto& found = actual[profile.stacks.FrameName(
-                        profile.stacks.stacks[profile.samples[position].stack].frames.at(0))];
+                        profile.stacks.stacks[profile.samples[position].stack].frames[0])];
                     for (const TagId tag : tags) found.emplace(selection.tags().Name(tag));
                   });
   CHECK(profile.warnings.empty());
@@ -157,6 +157,25 @@ TEST_CASE("virtual threads keep their names and ids, whatever their names are") 
   CHECK(select(prefix + "64") == "64 ");
   CHECK(select("1099511627839") == "63 ");
   CHECK(select(prefix + "65") == "no such thread");
+}
+
+TEST_CASE("percentiles are exact among thousands of equal and nearly equal durations") {
+  std::mt19937 random(GENERATE(range(0, 3)));
+  const uint64_t spread = GENERATE(3, 5000);
+  TestChunk chunk(1, 0, random);
+  std::vector<int64_t> durations;
+  for (uint64_t start = 0; start < 10'000; ++start) {
+    durations.push_back(static_cast<int64_t>(1'000'000 + (random() % spread)));
+    chunk.AddSpan(1, start, start + durations.back(), "x");
+  }
+  std::ranges::sort(durations);
+  ReadProgress progress;
+  SampleSelection selection({}, progress);
+  REQUIRE(selection.Load({SourceOf(chunk.Finish())}).ok());
+  const TagSummary summary = SummarizeTags(selection).at(0);
+  CHECK(summary.p50 == durations[4999]);
+  CHECK(summary.p90 == durations[8999]);
+  CHECK(summary.max == durations[9999]);
 }
 
 TEST_CASE("each tag's percentiles and samples are those of a brute-force count") {
