@@ -29,8 +29,9 @@ struct CodeBlob {
 // What is known of a compiled method's frame that the JVM itself could not walk.
 struct CompiledFrame {
   std::optional<FramePosition> caller;
-  bool is_whole = false;       // While it is built or removed, no inlined method runs.
-  bool is_own_caller = false;  // The code is part of a call, and `caller` is the method itself.
+  bool is_whole = false;         // While it is built or removed, no inlined method runs.
+  bool is_always_whole = false;  // So it is whenever a thread is at this pc, and sp is its end.
+  bool is_own_caller = false;    // The code is part of a call, and `caller` is the method itself.
 };
 
 }  // namespace spanprof::agent

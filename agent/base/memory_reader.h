@@ -32,6 +32,8 @@ bool StartsWith(uint64_t word, const char (&bytes)[N]) {
 
 // The registers that locate one frame.
 struct FramePosition {
+  bool operator==(const FramePosition&) const = default;
+
   uintptr_t pc;
   uintptr_t sp;
   uintptr_t fp;

@@ -15,10 +15,18 @@ template <typename T>
 class AtomicWords {
  public:
   [[nodiscard]] T Load() const {
-    Words words;
+    T value;
+    LoadInto(value);
+    return value;
+  }
+
+  // A copy of what Load() gives is made in wider pieces, which must wait for the stores of these.
+  void LoadInto(T& value) const {
 #pragma GCC unroll 8
-    for (size_t i = 0; i < kCount; ++i) words[i] = words_[i].load(std::memory_order_acquire);
-    return std::bit_cast<T>(words);
+    for (size_t i = 0; i < kCount; ++i) {
+      const uint64_t word = words_[i].load(std::memory_order_acquire);
+      __builtin_memcpy(reinterpret_cast<char*>(&value) + (i * sizeof(word)), &word, sizeof(word));
+    }
   }
 
   void Store(const T& value) {

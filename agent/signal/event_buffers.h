@@ -90,6 +90,7 @@ class EventBuffers {
     std::atomic<uint64_t> written;  // in cells, never wrapped
     std::atomic<uint64_t> read;
     std::atomic<uint64_t> origin;  // the position of the ring's first cell
+    size_t last_cells;             // of the latest record
   };
 
   template <typename Event, typename Fill>
@@ -101,6 +102,9 @@ class EventBuffers {
     // Starting over keeps to pages that are mapped and warm. A fault costs more than a walk.
     if (waiting == 0) lane.origin.store(written, std::memory_order_relaxed);
     Frame* cell = CellAt(index, written);
+    // The consumer has read these cells, and its core gives them up more quickly all at once.
+    for (size_t i = 0; i < lane.last_cells; i += arch::kCacheLine / sizeof(Frame))
+      __builtin_prefetch(cell + i, 1);
     const uint8_t cells = 1 + Store(event, cell + 1);
     const std::optional<Walk> found = fill(std::span(cell + cells, frame_cells_));
     const Walk walk = found.value_or(Walk());
@@ -112,6 +116,7 @@ class EventBuffers {
                         .has_stack = found.has_value(),
                         .failed = walk.failed};
     __builtin_memcpy(static_cast<void*>(cell), &header, sizeof(header));
+    lane.last_cells = cells + walk.depth;
     lane.written.store(written + cells + walk.depth, std::memory_order_release);
     if (waiting + record_cells_ > ring_cells_ / 2) consumer_.Notify();
     return true;

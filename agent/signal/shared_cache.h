@@ -20,11 +20,9 @@ class SharedCache {
     const Entry& entry = EntryOf(key);
     const uint64_t version = entry.version.load(std::memory_order_acquire);
     if (version % 2 != 0 || entry.key.load(std::memory_order_acquire) != key) return false;
-    value = entry.value.Load();
+    entry.value.LoadInto(value);
     return entry.version.load(std::memory_order_relaxed) == version;
   }
-
-  void Prefetch(uint64_t key) const { __builtin_prefetch(&EntryOf(key)); }
 
   void Add(uint64_t key, const Value& value) {
     Entry& entry = EntryOf(key);

@@ -37,11 +37,15 @@ class CallerFinder {
       return {.caller = FirstJavaCaller({OfStub(blob, frame).value_or(FramePosition{})})};
     if (IsOnWayToInterpreter(frame))
       return {.caller = FirstJavaCaller({AtTop(frame)}), .is_own_caller = true};
-    const bool is_in_call =
-        frame.is_return_address && vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame)).exact;
-    const Caller caller = FirstJavaCaller(
-        {is_in_call ? Behind(frame.sp + size - kWord) : OutOfCompiled(blob, frame, size)});
-    return {.caller = caller, .is_whole = is_in_call || (caller && caller->sp - frame.sp >= size)};
+    const FramePosition of_whole = Behind(frame.sp + size - kWord);
+    if (frame.is_return_address && vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame)).exact)
+      return {.caller = FirstJavaCaller({of_whole}), .is_whole = true};
+    Run run(vm_.memory, frame, registers_);
+    const Caller caller = FirstJavaCaller({OutOfCompiled(blob, frame, size, run)});
+    return {
+        .caller = caller,
+        .is_whole = caller && caller->sp - frame.sp >= size,
+        .is_always_whole = caller == of_whole && run.IsSameEveryTime(of_whole.sp - (2 * kWord))};
   }
 
   [[nodiscard, gnu::noinline]] Caller OfStub(CodeBlob blob, const FramePosition& frame) const {
@@ -144,12 +148,11 @@ class CallerFinder {
   // Runs until the method returns, or makes a call for which its frame must be whole.
   [[nodiscard, gnu::noinline]] FramePosition OutOfCompiled(CodeBlob blob,
                                                            const FramePosition& frame,
-                                                           uintptr_t size) const {
+                                                           uintptr_t size, Run& run) const {
     const uintptr_t entry = vm_.code.Entry(blob);
     // The check of the receiver's class comes before the entry.
     if (frame.pc <= entry && (frame.pc == entry || !vm_.code.IsOsr(blob))) return AtTop(frame);
     uintptr_t built_at = vm_.instructions.EndOfPrologue(entry, frame.pc);
-    Run run(vm_.memory, frame, registers_);
     uintptr_t whole_sp = frame.sp;
     bool is_inside = true;
     for (int steps = 0, calm = 0; steps < kStepsInStub && calm < kStepsWithSameSp; ++steps) {

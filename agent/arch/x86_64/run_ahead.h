@@ -69,6 +69,11 @@ class RunAhead {
   // After kJumpsToRegister.
   [[nodiscard]] uintptr_t target() const { return target_; }
 
+  // Whether sp has moved by constants alone, and the stack from `address` up is as it was.
+  [[nodiscard]] bool IsSameEveryTime(uintptr_t address) const {
+    return has_only_constant_moves_ && highest_store_ < address;
+  }
+
   [[nodiscard]] uintptr_t StackWord(uintptr_t address) const {
     return IsOnStack(address) ? Load(address) : kUnknown;
   }
@@ -137,20 +142,18 @@ class RunAhead {
       case 0x9d:  // popf
         return Set(opcode, Pop());
       case 0xc9:  // leave
-        values_[kRsp] = fp();
+        Assign(kRsp, fp());
         values_[kRbp] = Pop();
         return;
       case 0x89:
         return Set(opcode, opcode.is_wide ? values_[opcode.reg] : kUnknown);
       case 0x8b:
         // A continuation that yields takes its carrier's sp from the thread.
-        values_[opcode.reg] = opcode.is_wide && (opcode.reg != kRsp || opcode.base != kThread)
-                                  ? Get(opcode)
-                                  : kUnknown;
-        return;
+        return Assign(opcode.reg, opcode.is_wide && (opcode.reg != kRsp || opcode.base != kThread)
+                                      ? Get(opcode)
+                                      : kUnknown);
       case 0x8d:
-        values_[opcode.reg] = AddressOf(opcode);
-        return;
+        return Assign(opcode.reg, AddressOf(opcode));
       default:
         if (opcode.code >> 3 == 0xb8 >> 3) return Set(opcode, opcode.immediate);
         if (opcode.is_wide) Calculate(opcode);
@@ -164,12 +167,17 @@ class RunAhead {
     constexpr uint8_t kCompare = 7;
     const bool names_sp = !opcode.is_memory && opcode.base == kRsp;
     if (opcode.code < kCompare * 8) {
-      if ((opcode.code & 2) != 0 ? opcode.reg == kRsp : names_sp) values_[kRsp] = kUnknown;
+      if ((opcode.code & 2) != 0 ? opcode.reg == kRsp : names_sp) Assign(kRsp, kUnknown);
     } else if ((opcode.code == 0x81 || opcode.code == 0x83) && names_sp) {
       if (opcode.extension == kAdd) values_[kRsp] += opcode.immediate;
-      if (opcode.extension == kAnd) values_[kRsp] &= opcode.immediate;
+      if (opcode.extension == kAnd) Assign(kRsp, sp() & opcode.immediate);
       if (opcode.extension == kSubtract) values_[kRsp] -= opcode.immediate;
     }
+  }
+
+  void Assign(uint8_t number, uintptr_t value) {
+    values_[number] = value;
+    has_only_constant_moves_ &= number != kRsp;
   }
 
   void Push(uintptr_t value) { Store(values_[kRsp] -= kWord, value); }
@@ -200,7 +208,7 @@ class RunAhead {
       // A stub that replaces its return address with a call's result keeps the old one.
       if (IsFollowed(opcode) && value != kUnknown) Store(AddressOf(opcode), value);
     } else if (opcode.base != Opcode::kNoRegister) {
-      values_[opcode.base] = value;
+      Assign(opcode.base, value);
     }
   }
 
@@ -211,6 +219,7 @@ class RunAhead {
   }
 
   void Store(uintptr_t address, uintptr_t value) {
+    if (IsOnStack(address)) highest_store_ = std::max(highest_store_, address);
     const auto stored = std::span(stored_).first(stored_count_);
     auto place = std::ranges::find(stored, address, &Stored::address);
     if (place == stored.end() && stored_count_ < stored_.size()) {
@@ -231,6 +240,8 @@ class RunAhead {
   Values values_;
   std::array<Stored, 32> stored_;
   size_t stored_count_ = 0;
+  uintptr_t highest_store_ = 0;
+  bool has_only_constant_moves_ = true;
   uintptr_t target_ = 0;
   uint8_t constant_in_ = Opcode::kNoRegister;  // the register that the last instruction set to one
   std::array<Fork, 4> forks_{};                // the ways that the last branches did not go

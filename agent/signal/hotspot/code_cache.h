@@ -32,23 +32,6 @@ class CodeCache {
     return {blob, Classify(blob)};
   }
 
-  // These two fetch what Find() reads, the first what the second does.
-  void PrefetchMap(uintptr_t pc) const {
-    if (const VmLayout::CodeHeap* heap = HeapAt(pc))
-      Prefetch(heap->segment_map + SegmentAt(*heap, pc));
-  }
-  // Gives what may be a blob, of no known kind.
-  [[nodiscard]] CodeBlob PrefetchBlob(uintptr_t pc) const {
-    const uintptr_t block = BlockAt(pc);
-    if (block == 0) return {};
-    const uintptr_t blob = block + layout_.blob.block_header_size;
-    Prefetch(block + layout_.blob.block_used);
-    for (const uintptr_t field : {layout_.blob.name, layout_.blob.frame_size,
-                                  layout_.nmethod.compile_id, layout_.nmethod.level})
-      Prefetch(blob + field);
-    return {.address = blob};
-  }
-
   [[nodiscard]] uintptr_t Name(CodeBlob blob) const {
     return Word(blob.address + layout_.blob.name);
   }
@@ -132,25 +115,18 @@ class CodeCache {
   static constexpr uint8_t kFreeSegment = 0xff;
   static constexpr int kMaxHops = 4096;
 
-  static void Prefetch(uintptr_t address) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address));
-  }
-
   [[nodiscard]] const VmLayout::CodeHeap* HeapAt(uintptr_t pc) const {
     for (const VmLayout::CodeHeap& heap : layout_.code_heaps) {
       if (heap.range.Contains(pc)) return &heap;
     }
     return nullptr;
   }
-  static uintptr_t SegmentAt(const VmLayout::CodeHeap& heap, uintptr_t pc) {
-    return (pc - heap.range.begin) >> heap.log2_segment_size;
-  }
 
   // Each segment's byte says how far back to look for the start of its block.
   [[nodiscard]] uintptr_t BlockAt(uintptr_t pc) const {
     const VmLayout::CodeHeap* heap = HeapAt(pc);
     if (heap == nullptr) return 0;
-    uintptr_t segment = SegmentAt(*heap, pc);
+    uintptr_t segment = (pc - heap->range.begin) >> heap->log2_segment_size;
     for (int hops = 0; hops < kMaxHops; ++hops) {
       const auto distance = memory_.template Read<uint8_t>(heap->segment_map + segment);
       if (distance == kFreeSegment || distance > segment) return 0;

@@ -54,8 +54,10 @@ class FrozenWalk {
     if (blob.kind == CodeKind::kInterpreter) return LeaveInterpreted();
     WalkEnd end;
     if (blob.kind == CodeKind::kCompiled) {
-      end =
-          stack_.AddCall(blob, {.pc = pc, .sp = own_sp_, .fp = 0, .is_return_address = true}, true);
+      const FramePosition frame{.pc = pc, .sp = own_sp_, .fp = 0, .is_return_address = true};
+      KnownSite site;
+      end = stack_.Recall(blob, frame, site) ? stack_.AddKnown(site)
+                                             : stack_.AddCall(blob, frame, true);
     } else if (blob.kind == CodeKind::kNativeWrapper && at_top_) {
       end = stack_.AddNativeWrapper(blob);
     } else if (blob.kind != CodeKind::kStub || !at_top_) {

@@ -9,7 +9,7 @@
 
 #include "agent/os/mapped_array.h"
 #include "agent/signal/fingerprint.h"
-#include "agent/signal/hotspot/call_site.h"
+#include "agent/signal/hotspot/known_site.h"
 #include "agent/signal/shared_cache.h"
 
 namespace spanprof::agent {
@@ -57,9 +57,10 @@ class MethodTable {
         epoch_ = table.epoch_;
         generation_ = &table.generations_[epoch_ % 2];
         ++generation_->leases;
-        if (epoch_ == table.epoch_) return;
+        if (epoch_ == table.epoch_) break;
         --generation_->leases;
       }
+      salt_ = Fingerprint(epoch_, 0);
     }
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
@@ -101,15 +102,9 @@ class MethodTable {
     }
 
     // Sites hold ids, so those of earlier generations must not be found.
-    bool FindSite(uintptr_t pc, uint32_t compile_id, CallSite& site) const {
-      return sites_.Find(Fingerprint(pc, compile_id, epoch_), site);
-    }
-    void PrefetchSite(uintptr_t pc, uint32_t compile_id) const {
-      sites_.Prefetch(Fingerprint(pc, compile_id, epoch_));
-    }
-    void AddSite(uintptr_t pc, uint32_t compile_id, const CallSite& site) {
-      sites_.Add(Fingerprint(pc, compile_id, epoch_), site);
-    }
+    bool FindSite(uintptr_t key, KnownSite& site) const { return sites_.Find(key ^ salt_, site); }
+    void AddSite(uintptr_t key, const KnownSite& site) { sites_.Add(key ^ salt_, site); }
+    [[nodiscard]] uint64_t high_id_bits() const { return IdOf(0); }
 
    private:
     [[nodiscard]] std::atomic<uint64_t>& SlotFor(uint64_t hash) const {
@@ -117,8 +112,9 @@ class MethodTable {
     }
     [[nodiscard]] uint64_t IdOf(uint64_t place) const { return (epoch_ << kPlaceBits) | place; }
 
-    SharedCache<CallSite>& sites_;
+    SharedCache<KnownSite>& sites_;
     uint64_t epoch_;
+    uint64_t salt_;
     Generation* generation_;
   };
 
@@ -143,7 +139,7 @@ class MethodTable {
 
  private:
   using Cell = uint64_t;
-  static constexpr int kPlaceBits = 21;
+  static constexpr int kPlaceBits = KnownSite::kIdBits;
   static constexpr uint64_t kPlaceMask = (uint64_t{1} << kPlaceBits) - 1;
   static constexpr uint64_t kSlots = uint64_t{1} << kSlotBits;
   static constexpr uint64_t kMaxProbes = 16;
@@ -164,7 +160,7 @@ class MethodTable {
 
   std::array<Generation, 2> generations_;
   std::atomic<uint64_t> epoch_{0};
-  SharedCache<CallSite> sites_;
+  SharedCache<KnownSite> sites_;
 };
 
 }  // namespace spanprof::agent

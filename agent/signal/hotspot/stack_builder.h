@@ -6,8 +6,8 @@
 #include <span>
 
 #include "agent/signal/frame.h"
-#include "agent/signal/hotspot/call_site.h"
 #include "agent/signal/hotspot/code_cache.h"
+#include "agent/signal/hotspot/known_site.h"
 #include "agent/signal/hotspot/method_reader.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/stack_walker.h"
@@ -66,14 +66,37 @@ class StackBuilder {
   }
 
   // The same for a whole frame that is in a call. A call of a Java method has a site of its own.
-  WalkEnd AddCall(CodeBlob blob, const FramePosition& frame, bool calls_java) {
-    CallSite known;
-    if (depth_ + CallSite::kMaxMethods >= frames_.size() ||
-        !names_.FindSite(frame.pc, code_.CompileId(blob), known)) {
-      return DecodeCall(blob, frame, calls_java);
-    }
-    depth_ += known.Unpack(KindOf(blob), &frames_[depth_]);
+  [[gnu::noinline]] WalkEnd AddCall(CodeBlob blob, const FramePosition& frame, bool calls_java) {
+    const uintptr_t pc = code_.OriginalPc(blob, frame);
+    const Site site = code_.SiteAt(blob, pc);
+    if (calls_java && !site.exact) return StackEnd::kBadFrame;
+    // The address of the deoptimization handler stands for a different site in each frame.
+    return site.exact && pc == frame.pc ? AddAndRemember(blob, frame, site)
+                                        : AddCompiled(blob, site);
+  }
+
+  // For a place where the frame is always whole.
+  WalkEnd AddAndRemember(CodeBlob blob, const FramePosition& frame, Site site) {
+    const uint32_t innermost = depth_;
+    if (const WalkEnd end = AddCompiled(blob, site)) return end;
+    const std::span added = frames_.subspan(innermost, depth_ - innermost);
+    if (const uintptr_t size = code_.FrameBytes(blob); KnownSite::CanHold(size, added.size()))
+      names_.AddSite(KeyOf(frame), KnownSite(code_.CompileId(blob), size, added));
     return std::nullopt;
+  }
+
+  // The blob is only compared, so that the next frame need not wait for it to be read.
+  bool Recall(CodeBlob blob, const FramePosition& frame, KnownSite& site) const {
+    return names_.FindSite(KeyOf(frame), site) && site.compile_id() == code_.CompileId(blob);
+  }
+
+  WalkEnd AddKnown(const KnownSite& site) {
+    for (size_t index = 0; depth_ + 1 < frames_.size(); ++index) {
+      const Frame frame = site.FrameAt(index, names_.high_id_bits());
+      frames_[depth_++] = frame;
+      if (frame.kind != FrameKind::kInlined) return std::nullopt;
+    }
+    return StackEnd::kDepthLimit;
   }
 
   Walk Finish(StackEnd end) {
@@ -85,22 +108,12 @@ class StackBuilder {
     return {.depth = depth_, .end = end, .failed = failed};
   }
 
-  [[nodiscard]] const MethodTable::Lease& names() const { return names_; }
   [[nodiscard]] size_t capacity() const { return frames_.size(); }
 
  private:
-  [[gnu::noinline]] WalkEnd DecodeCall(CodeBlob blob, const FramePosition& frame, bool calls_java) {
-    const uintptr_t pc = code_.OriginalPc(blob, frame);
-    const Site site = code_.SiteAt(blob, pc);
-    if (calls_java && !site.exact) return StackEnd::kBadFrame;
-    const uint32_t innermost = depth_;
-    if (const WalkEnd end = AddCompiled(blob, site)) return end;
-    // The address of the deoptimization handler stands for a different site in each frame.
-    if (site.exact && pc == frame.pc && depth_ - innermost <= CallSite::kMaxMethods) {
-      names_.AddSite(pc, code_.CompileId(blob),
-                     CallSite(frames_.subspan(innermost, depth_ - innermost)));
-    }
-    return std::nullopt;
+  // The instruction behind a call can belong to another method than the call.
+  static uintptr_t KeyOf(const FramePosition& frame) {
+    return frame.is_return_address ? frame.pc : ~frame.pc;
   }
 
   WalkEnd AddJava(const VmMethod& method, int32_t bci, FrameKind kind) {

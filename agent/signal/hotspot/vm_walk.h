@@ -10,7 +10,6 @@
 #include "agent/arch/java_frames.h"
 #include "agent/signal/frame.h"
 #include "agent/signal/hotspot/frame_check.h"
-#include "agent/signal/hotspot/look_ahead.h"
 #include "agent/signal/hotspot/method_table.h"
 #include "agent/signal/hotspot/stack_builder.h"
 #include "agent/signal/stack_walker.h"
@@ -79,7 +78,7 @@ class VmWalk {
         returns_to_frozen_ = called_java_;
         return StackEnd::kFrozenFrames;
       case CodeKind::kInterpreter:
-        return settled_ ? LeaveInterpreted() : LeaveUnsettledInterpreted();
+        return settled_ ? LeaveInterpretedCallers() : LeaveUnsettledInterpreted();
       case CodeKind::kCompiled:
         return LeaveCompiled(blob);
       default:
@@ -138,12 +137,18 @@ class VmWalk {
       return MoveToJavaCaller(callers_.OfInterpreterPrologue(frame_));
     }
     if (const auto caller = callers_.OfLeavingInterpreter(frame_)) return MoveToJavaCaller(caller);
-    return LeaveInterpreted();
+    return LeaveInterpreted(interrupted);
   }
 
-  End LeaveInterpreted() {
+  [[gnu::noinline, gnu::flatten]] End LeaveInterpretedCallers() {
+    do {
+      if (const End end = LeaveInterpreted(false)) return end;
+    } while (vm_.layout.interpreter.Contains(frame_.pc));
+    return std::nullopt;
+  }
+
+  End LeaveInterpreted(bool interrupted) {
     if (!check_.HasFramePointer(frame_)) return StackEnd::kBadFrame;
-    const bool interrupted = !frame_.is_return_address;
 
     // A field is in its register until it has been pushed.
     const auto field = [&](intptr_t offset, uintptr_t in_register) {
@@ -162,20 +167,34 @@ class VmWalk {
   }
 
   End LeaveCompiled(CodeBlob blob) {
+    KnownSite site;
+    if ((settled_ || IsAtTop()) && stack_.Recall(blob, frame_, site)) return LeaveKnown(site);
     if (!settled_) return LeaveUnsettledCompiled(blob);
-    look_ahead_.From(frame_.sp);
     if (const End end = stack_.AddCall(blob, frame_, called_java_)) return end;
-    return LeaveWholeFrame(blob);
+    return LeaveWholeFrame(vm_.code.FrameBytes(blob));
+  }
+
+  // Recursion repeats the site.
+  End LeaveKnown(const KnownSite& site) {
+    const uintptr_t call = settled_ ? frame_.pc : 0;
+    do {
+      if (const End end = stack_.AddKnown(site)) return end;
+      if (const End end = LeaveWholeFrame(site.frame_bytes())) return end;
+    } while (call != 0 && frame_.pc == call);
+    return std::nullopt;
   }
 
   [[gnu::noinline]] End LeaveUnsettledCompiled(CodeBlob blob) {
     const CompiledFrame found = callers_.OfCompiled(blob, frame_);
     if (found.is_own_caller) return MoveToJavaCaller(found.caller);
+    const uintptr_t pc = vm_.code.OriginalPc(blob, frame_);
     typename CodeCache<Memory>::Site site;
     // A site lies at the end of its instructions, and the interrupted one has yet to run.
-    const uintptr_t ahead = frame_.pc == registers_.pc && !frame_.is_return_address ? 1 : 0;
-    if (found.is_whole) site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + ahead);
-    if (const End end = stack_.AddCompiled(blob, site)) return end;
+    if (found.is_whole) site = vm_.code.SiteAt(blob, pc + (IsAtTop() ? 1 : 0));
+    const bool holds_always = found.is_always_whole && IsAtTop() && pc == frame_.pc;
+    if (const End end = holds_always ? stack_.AddAndRemember(blob, frame_, site)
+                                     : stack_.AddCompiled(blob, site))
+      return end;
     return MoveToJavaCaller(found.caller);
   }
 
@@ -187,12 +206,12 @@ class VmWalk {
     if (const End end = stack_.AddNativeWrapper(blob)) return end;
     // Further out is the carrier, which is another thread.
     if (enters) return StackEnd::kWhole;
-    if (settled_) return LeaveWholeFrame(blob);
+    if (settled_) return LeaveWholeFrame(vm_.code.FrameBytes(blob));
     return MoveToJavaCaller(callers_.OfCompiled(blob, frame_).caller);
   }
 
-  End LeaveWholeFrame(CodeBlob blob) {
-    return MoveToJavaCaller(callers_.Behind(frame_.sp + vm_.code.FrameBytes(blob) - arch::kWord));
+  End LeaveWholeFrame(uintptr_t bytes) {
+    return MoveToJavaCaller(callers_.Behind(frame_.sp + bytes - arch::kWord));
   }
 
   End LeaveStub(CodeBlob blob) {
@@ -243,6 +262,10 @@ class VmWalk {
                .is_return_address = true};
   }
 
+  [[nodiscard]] bool IsAtTop() const {
+    return frame_.pc == registers_.pc && !frame_.is_return_address;
+  }
+
   [[nodiscard]] bool InInterpreterPrologue() const {
     return std::ranges::any_of(vm_.layout.interpreter_prologues, [&](const AddressRange& range) {
       return range.Contains(frame_.pc);
@@ -254,7 +277,6 @@ class VmWalk {
   FrameCheck<Memory> check_{vm_};
   arch::CallerFinder<VmView<Memory>, FrameCheck<Memory>> callers_{vm_, registers_};
   StackBuilder<Memory> stack_;
-  LookAhead<Memory> look_ahead_{vm_, stack_.names()};
 
   FramePosition frame_;
   // Where Java frames go on, beyond the native ones at hand.

@@ -34,7 +34,7 @@ TEST_CASE("compiled frames give their inlined methods") {
 
 TEST_CASE("a call site that is met again gives the same frames") {
   WalkFixture jvm;
-  const size_t methods = GENERATE(size_t{1}, CallSite::kMaxMethods, CallSite::kMaxMethods + 1);
+  const size_t methods = GENERATE(size_t{1}, KnownSite::kMaxMethods, KnownSite::kMaxMethods + 1);
   std::vector<MadeUpJvm::Inlined> scopes(methods, {jvm.inner, UINT16_MAX});
   scopes[0] = {jvm.outer, UINT32_MAX};
   jvm.Run(jvm.Compile(jvm.outer, {{40, scopes}}, 3), 40);
@@ -45,6 +45,17 @@ TEST_CASE("a call site that is met again gives the same frames") {
   CHECK(jvm.Stack() == expected);
   CHECK(jvm.Stack() == expected);
   CHECK(jvm.Stack(1) == "leaf@2");
+}
+
+TEST_CASE("recursion at one call site gives each frame, also when interrupted behind that call") {
+  WalkFixture jvm;
+  for (int i = 0; i < 4; ++i) jvm.Run(jvm.compiled, 40);
+  const std::string top = "leaf:inlined@0 inner:inlined@5 outer:c2@700";
+  for (int walk = 0; walk < 2; ++walk)
+    CHECK(jvm.Stack() == top + " outer:c2@3 outer:c2@3 outer:c2@3 main@1");
+  CHECK(jvm.Stack(2) == "leaf:inlined@0 inner:inlined@5");
+  CHECK(jvm.Stack(5) == top + " outer:c2@3 outer:c2@3");
+  CHECK(jvm.walk.end == StackEnd::kDepthLimit);
 }
 
 TEST_CASE("a call site is read anew when other code takes its address, or the names are renewed") {

@@ -135,6 +135,33 @@ TEST_CASE("a compiled method is walked while it has pushed registers") {
   CHECK(jvm.Stack() == "leaf:c2 outer:c2@3 main@1");
 }
 
+TEST_CASE("an instruction is remembered, unless the frame was whole there by chance") {
+  WalkFixture jvm;
+  const uintptr_t callers_fp = jvm.cpu.fp;
+  jvm.Run(jvm.compiled, 30);
+  const std::string expected = "outer:c2@3 main@1";
+  SECTION("always whole") {
+    jvm.Write(jvm.cpu.pc, "\x48\x83\xc4\x20\x5d\xc3");  // add rsp, 32; pop rbp; ret
+    REQUIRE(jvm.Stack() == expected);
+    jvm.Write(jvm.compiled.scopes + 3, jvm.Varint(9));
+  }
+  SECTION("sp comes back from a register") {
+    jvm.Write(jvm.cpu.pc, GENERATE("\x48\x8b\xe5"sv, "\x48\x89\xec"sv, "\x48\x8d\x65\x00"sv));
+    jvm.cpu.fp = jvm.cpu.sp;
+    REQUIRE(jvm.Stack() == expected);
+    LeaveStaleFrames(jvm);
+    jvm.cpu.sp -= MadeUpJvm::kCompiledFrameBytes;
+    jvm.Put(jvm.cpu.fp - 8, jvm.compiled.start + 60);
+  }
+  SECTION("the frame pointer is yet to be saved") {
+    jvm.Write(jvm.cpu.pc, "\x48\x89\x6c\x24\x20");  // mov [rsp + 32], rbp
+    jvm.cpu.fp = callers_fp;
+    REQUIRE(jvm.Stack() == expected);
+    jvm.Put(jvm.cpu.sp + 32, uintptr_t{42});
+  }
+  CHECK(jvm.Stack() == expected);
+}
+
 TEST_CASE("the stub by which a method calls the interpreter is part of that call") {
   WalkFixture jvm;
   jvm.Run(jvm.compiled, 40);
