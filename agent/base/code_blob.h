@@ -1,6 +1,7 @@
 // The kinds of code that HotSpot generates. Signal-safe.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -26,12 +27,32 @@ struct CodeBlob {
   CodeKind kind = CodeKind::kNone;
 };
 
+// Some of the instructions in one aligned stretch of code.
+class CodeMarks {
+ public:
+  static uintptr_t StretchOf(uintptr_t pc) { return pc / kBytes; }
+
+  [[nodiscard]] bool Has(uintptr_t pc) const {
+    return (bits_[pc % kBytes / 64] >> pc % 64 & 1) != 0;
+  }
+  void Add(uintptr_t pc) { bits_[pc % kBytes / 64] |= uint64_t{1} << pc % 64; }
+  void Add(const CodeMarks& other) {
+    for (size_t i = 0; i < bits_.size(); ++i) bits_[i] |= other.bits_[i];
+  }
+
+ private:
+  static constexpr uintptr_t kBytes = 256;
+
+  std::array<uint64_t, kBytes / 64> bits_{};
+};
+
 // What is known of a compiled method's frame that the JVM itself could not walk.
 struct CompiledFrame {
   std::optional<FramePosition> caller;
-  bool is_whole = false;         // While it is built or removed, no inlined method runs.
-  bool is_always_whole = false;  // So it is whenever a thread is at this pc, and sp is its end.
-  bool is_own_caller = false;    // The code is part of a call, and `caller` is the method itself.
+  bool is_whole = false;       // While it is built or removed, no inlined method runs.
+  bool is_own_caller = false;  // The code is part of a call, and `caller` is the method itself.
+  // Where, in the pc's stretch, the frame is whole and ends at sp whatever the registers hold.
+  CodeMarks always_whole{};
 };
 
 }  // namespace spanprof::agent

@@ -42,10 +42,10 @@ class CallerFinder {
       return {.caller = FirstJavaCaller({of_whole}), .is_whole = true};
     Run run(vm_.memory, frame, registers_);
     const Caller caller = FirstJavaCaller({OutOfCompiled(blob, frame, size, run)});
-    return {
-        .caller = caller,
-        .is_whole = caller && caller->sp - frame.sp >= size,
-        .is_always_whole = caller == of_whole && run.IsSameEveryTime(of_whole.sp - (2 * kWord))};
+    const bool holds_always = caller == of_whole && run.IsSameEveryTime(of_whole.sp - (2 * kWord));
+    return {.caller = caller,
+            .is_whole = caller && caller->sp - frame.sp >= size,
+            .always_whole = holds_always ? run.with_first_sp() : CodeMarks()};
   }
 
   [[nodiscard, gnu::noinline]] Caller OfStub(CodeBlob blob, const FramePosition& frame) const {

@@ -10,6 +10,7 @@
 
 #include "agent/arch/x86_64/java_frames.h"
 #include "agent/arch/x86_64/opcode.h"
+#include "agent/base/code_blob.h"
 #include "agent/base/memory_reader.h"
 
 namespace spanprof::agent::arch {
@@ -36,7 +37,7 @@ class RunAhead {
 
   // Only the interrupted frame has more registers than sp and fp.
   RunAhead(const Memory& memory, const FramePosition& frame, const Registers& registers)
-      : memory_(memory), pc_(frame.pc), first_sp_(frame.sp) {
+      : memory_(memory), pc_(frame.pc), first_pc_(frame.pc), first_sp_(frame.sp) {
     values_.fill(kUnknown);
     if (frame.pc == registers.pc && frame.sp == registers.sp)
       std::ranges::copy(registers.general, values_.begin());
@@ -47,6 +48,9 @@ class RunAhead {
   [[gnu::flatten]] Event Step() {
     const Opcode opcode = OpcodeReader::At(memory_, pc_);
     if (opcode.size == 0) return Backtrack();
+    is_at_start_ &=
+        sp() == first_sp_ && CodeMarks::StretchOf(pc_) == CodeMarks::StretchOf(first_pc_);
+    if (is_at_start_) with_first_sp_.Add(pc_);
     pc_ += opcode.size;
     const Event event = Branch(opcode);
     if (event == Event::kNone) Compute(opcode);
@@ -68,6 +72,9 @@ class RunAhead {
   [[nodiscard]] uintptr_t value(uint8_t number) const { return values_[number]; }
   // After kJumpsToRegister.
   [[nodiscard]] uintptr_t target() const { return target_; }
+
+  // The instructions from the first on that surely have its sp, within its stretch.
+  [[nodiscard]] const CodeMarks& with_first_sp() const { return with_first_sp_; }
 
   // Whether sp has moved by constants alone, and the stack from `address` up is as it was.
   [[nodiscard]] bool IsSameEveryTime(uintptr_t address) const {
@@ -105,6 +112,7 @@ class RunAhead {
     if (code == 0xc3) return Event::kReturns;
     if (code == 0xe8 || (code == 0xff && opcode.extension == 2)) {
       values_[kRax] = kUnknown;
+      is_at_start_ = false;  // It may never return, and then other code follows.
       return Event::kCalled;
     }
     if (code != 0xff || opcode.extension != 4) return Event::kNone;
@@ -115,6 +123,7 @@ class RunAhead {
 
   // The path ended in a failed assertion, or is one that no thread takes.
   Event Backtrack() {
+    is_at_start_ = false;
     Fork& fork = forks_[--fork_count_ % forks_.size()];
     if (fork.pc == 0) return Event::kLost;
     values_ = fork.values;
@@ -236,7 +245,10 @@ class RunAhead {
 
   const Memory& memory_;
   uintptr_t pc_;
+  const uintptr_t first_pc_;
   const uintptr_t first_sp_;
+  CodeMarks with_first_sp_;
+  bool is_at_start_ = true;
   Values values_;
   std::array<Stored, 32> stored_;
   size_t stored_count_ = 0;

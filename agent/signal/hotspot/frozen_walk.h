@@ -56,8 +56,8 @@ class FrozenWalk {
     if (blob.kind == CodeKind::kCompiled) {
       const FramePosition frame{.pc = pc, .sp = own_sp_, .fp = 0, .is_return_address = true};
       KnownSite site;
-      end = stack_.Recall(blob, frame, site) ? stack_.AddKnown(site)
-                                             : stack_.AddCall(blob, frame, true);
+      end =
+          stack_.Recall(blob, pc, site) ? stack_.AddKnown(site) : stack_.AddCall(blob, frame, true);
     } else if (blob.kind == CodeKind::kNativeWrapper && at_top_) {
       end = stack_.AddNativeWrapper(blob);
     } else if (blob.kind != CodeKind::kStub || !at_top_) {

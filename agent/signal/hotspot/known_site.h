@@ -1,4 +1,4 @@
-// What a walk has learnt about one place in compiled code. Signal-safe.
+// What a walk has learnt about one call in compiled code. Signal-safe.
 #pragma once
 
 #include <array>

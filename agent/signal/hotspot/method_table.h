@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "agent/base/code_blob.h"
 #include "agent/os/mapped_array.h"
 #include "agent/signal/fingerprint.h"
 #include "agent/signal/hotspot/known_site.h"
@@ -102,8 +103,8 @@ class MethodTable {
     }
 
     // Sites hold ids, so those of earlier generations must not be found.
-    bool FindSite(uintptr_t key, KnownSite& site) const { return sites_.Find(key ^ salt_, site); }
-    void AddSite(uintptr_t key, const KnownSite& site) { sites_.Add(key ^ salt_, site); }
+    bool FindSite(uintptr_t pc, KnownSite& site) const { return sites_.Find(pc ^ salt_, site); }
+    void AddSite(uintptr_t pc, const KnownSite& site) { sites_.Add(pc ^ salt_, site); }
     [[nodiscard]] uint64_t high_id_bits() const { return IdOf(0); }
 
    private:
@@ -123,6 +124,10 @@ class MethodTable {
     const uint64_t epoch = id >> kPlaceBits;
     return epoch + 1 < epoch_ ? nullptr : &generations_[epoch % 2].At(id & kPlaceMask);
   }
+
+  // The instructions at which a compiled frame has been found to be whole, by stretch and
+  // compilation.
+  SharedCache<CodeMarks>& whole_frames() { return whole_frames_; }
 
   [[nodiscard]] uint64_t epoch() const { return epoch_; }
 
@@ -161,6 +166,7 @@ class MethodTable {
   std::array<Generation, 2> generations_;
   std::atomic<uint64_t> epoch_{0};
   SharedCache<KnownSite> sites_;
+  SharedCache<CodeMarks> whole_frames_;
 };
 
 }  // namespace spanprof::agent

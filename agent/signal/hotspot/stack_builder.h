@@ -70,24 +70,19 @@ class StackBuilder {
     const uintptr_t pc = code_.OriginalPc(blob, frame);
     const Site site = code_.SiteAt(blob, pc);
     if (calls_java && !site.exact) return StackEnd::kBadFrame;
-    // The address of the deoptimization handler stands for a different site in each frame.
-    return site.exact && pc == frame.pc ? AddAndRemember(blob, frame, site)
-                                        : AddCompiled(blob, site);
-  }
-
-  // For a place where the frame is always whole.
-  WalkEnd AddAndRemember(CodeBlob blob, const FramePosition& frame, Site site) {
     const uint32_t innermost = depth_;
     if (const WalkEnd end = AddCompiled(blob, site)) return end;
     const std::span added = frames_.subspan(innermost, depth_ - innermost);
-    if (const uintptr_t size = code_.FrameBytes(blob); KnownSite::CanHold(size, added.size()))
-      names_.AddSite(KeyOf(frame), KnownSite(code_.CompileId(blob), size, added));
+    const uintptr_t size = code_.FrameBytes(blob);
+    // The address of the deoptimization handler stands for a different site in each frame.
+    if (site.exact && pc == frame.pc && KnownSite::CanHold(size, added.size()))
+      names_.AddSite(pc, KnownSite(code_.CompileId(blob), size, added));
     return std::nullopt;
   }
 
   // The blob is only compared, so that the next frame need not wait for it to be read.
-  bool Recall(CodeBlob blob, const FramePosition& frame, KnownSite& site) const {
-    return names_.FindSite(KeyOf(frame), site) && site.compile_id() == code_.CompileId(blob);
+  bool Recall(CodeBlob blob, uintptr_t pc, KnownSite& site) const {
+    return names_.FindSite(pc, site) && site.compile_id() == code_.CompileId(blob);
   }
 
   WalkEnd AddKnown(const KnownSite& site) {
@@ -111,11 +106,6 @@ class StackBuilder {
   [[nodiscard]] size_t capacity() const { return frames_.size(); }
 
  private:
-  // The instruction behind a call can belong to another method than the call.
-  static uintptr_t KeyOf(const FramePosition& frame) {
-    return frame.is_return_address ? frame.pc : ~frame.pc;
-  }
-
   WalkEnd AddJava(const VmMethod& method, int32_t bci, FrameKind kind) {
     if (!method.valid()) return StackEnd::kBadFrame;
     if (method.address != last_method_.address) {

@@ -35,6 +35,7 @@ class VmWalk {
             .stack = {registers.sp, UINTPTR_MAX}},
         registers_(registers),
         stack_(memory, settings.layout, settings.methods, frames),
+        whole_frames_(settings.methods.whole_frames()),
         frame_(registers.Top()),
         inner_native_frames_(settings.native_frames),
         native_frames_(settings.native_frames && registers.pc != 0),
@@ -167,35 +168,45 @@ class VmWalk {
   }
 
   End LeaveCompiled(CodeBlob blob) {
-    KnownSite site;
-    if ((settled_ || IsAtTop()) && stack_.Recall(blob, frame_, site)) return LeaveKnown(site);
     if (!settled_) return LeaveUnsettledCompiled(blob);
+    if (KnownSite site; stack_.Recall(blob, frame_.pc, site)) return LeaveKnown(site);
     if (const End end = stack_.AddCall(blob, frame_, called_java_)) return end;
     return LeaveWholeFrame(vm_.code.FrameBytes(blob));
   }
 
   // Recursion repeats the site.
   End LeaveKnown(const KnownSite& site) {
-    const uintptr_t call = settled_ ? frame_.pc : 0;
-    do {
+    for (const uintptr_t call = frame_.pc; frame_.pc == call;) {
       if (const End end = stack_.AddKnown(site)) return end;
       if (const End end = LeaveWholeFrame(site.frame_bytes())) return end;
-    } while (call != 0 && frame_.pc == call);
+    }
     return std::nullopt;
   }
 
   [[gnu::noinline]] End LeaveUnsettledCompiled(CodeBlob blob) {
-    const CompiledFrame found = callers_.OfCompiled(blob, frame_);
+    const bool interrupted = frame_.pc == registers_.pc && !frame_.is_return_address;
+    const CompiledFrame found =
+        interrupted ? FindInterrupted(blob) : callers_.OfCompiled(blob, frame_);
     if (found.is_own_caller) return MoveToJavaCaller(found.caller);
-    const uintptr_t pc = vm_.code.OriginalPc(blob, frame_);
     typename CodeCache<Memory>::Site site;
     // A site lies at the end of its instructions, and the interrupted one has yet to run.
-    if (found.is_whole) site = vm_.code.SiteAt(blob, pc + (IsAtTop() ? 1 : 0));
-    const bool holds_always = found.is_always_whole && IsAtTop() && pc == frame_.pc;
-    if (const End end = holds_always ? stack_.AddAndRemember(blob, frame_, site)
-                                     : stack_.AddCompiled(blob, site))
-      return end;
+    if (found.is_whole)
+      site = vm_.code.SiteAt(blob, vm_.code.OriginalPc(blob, frame_) + (interrupted ? 1 : 0));
+    if (const End end = stack_.AddCompiled(blob, site)) return end;
     return MoveToJavaCaller(found.caller);
+  }
+
+  // Following the code takes as long as a hundred known frames, so what it shows is kept.
+  CompiledFrame FindInterrupted(CodeBlob blob) {
+    const uint64_t key = Fingerprint(CodeMarks::StretchOf(frame_.pc), vm_.code.CompileId(blob));
+    CodeMarks known;
+    if (!whole_frames_.Find(key, known)) known = {};
+    if (known.Has(frame_.pc))
+      return {.caller = BehindWholeFrame(vm_.code.FrameBytes(blob)), .is_whole = true};
+    const CompiledFrame found = callers_.OfCompiled(blob, frame_);
+    known.Add(found.always_whole);
+    if (known.Has(frame_.pc)) whole_frames_.Add(key, known);
+    return found;
   }
 
   End LeaveNativeWrapper(CodeBlob blob) {
@@ -210,8 +221,10 @@ class VmWalk {
     return MoveToJavaCaller(callers_.OfCompiled(blob, frame_).caller);
   }
 
-  End LeaveWholeFrame(uintptr_t bytes) {
-    return MoveToJavaCaller(callers_.Behind(frame_.sp + bytes - arch::kWord));
+  End LeaveWholeFrame(uintptr_t bytes) { return MoveToJavaCaller(BehindWholeFrame(bytes)); }
+
+  [[nodiscard]] FramePosition BehindWholeFrame(uintptr_t bytes) const {
+    return callers_.Behind(frame_.sp + bytes - arch::kWord);
   }
 
   End LeaveStub(CodeBlob blob) {
@@ -262,10 +275,6 @@ class VmWalk {
                .is_return_address = true};
   }
 
-  [[nodiscard]] bool IsAtTop() const {
-    return frame_.pc == registers_.pc && !frame_.is_return_address;
-  }
-
   [[nodiscard]] bool InInterpreterPrologue() const {
     return std::ranges::any_of(vm_.layout.interpreter_prologues, [&](const AddressRange& range) {
       return range.Contains(frame_.pc);
@@ -277,6 +286,7 @@ class VmWalk {
   FrameCheck<Memory> check_{vm_};
   arch::CallerFinder<VmView<Memory>, FrameCheck<Memory>> callers_{vm_, registers_};
   StackBuilder<Memory> stack_;
+  SharedCache<CodeMarks>& whole_frames_;
 
   FramePosition frame_;
   // Where Java frames go on, beyond the native ones at hand.

@@ -140,10 +140,27 @@ TEST_CASE("an instruction is remembered, unless the frame was whole there by cha
   const uintptr_t callers_fp = jvm.cpu.fp;
   jvm.Run(jvm.compiled, 30);
   const std::string expected = "outer:c2@3 main@1";
-  SECTION("always whole") {
-    jvm.Write(jvm.cpu.pc, "\x48\x83\xc4\x20\x5d\xc3");  // add rsp, 32; pop rbp; ret
+  SECTION("always whole, as are the next ones") {
+    jvm.Write(jvm.cpu.pc,
+              "\x90\x90\x48\x83\xc4\x20\x5d\xc3");  // nop; nop; add rsp, 32; pop rbp; ret
     REQUIRE(jvm.Stack() == expected);
-    jvm.Write(jvm.compiled.scopes + 3, jvm.Varint(9));
+    jvm.Write(jvm.cpu.pc, "\xc3\xc3");  // which would mislead a walk that read the code again
+    jvm.cpu.pc += GENERATE(0, 1);
+  }
+  SECTION("other code has taken the address") {
+    REQUIRE(jvm.Stack() == expected);
+    jvm.Put(jvm.compiled.blob + jvm.layout.nmethod.compile_id, 77);
+    jvm.Write(jvm.cpu.pc, "\x48\x83\xc4\x30");  // add rsp, 48
+    jvm.cpu.sp -= 48;
+  }
+  SECTION("later instructions have another sp, or follow a call that need not return") {
+    // sub rsp, 48 or call; add rsp, 48
+    const std::string_view first = GENERATE("\x90\x48\x83\xec\x30"sv, "\xe8\x01\x01\x01\x01"sv);
+    jvm.cpu.pc -= 10;
+    jvm.Write(jvm.cpu.pc, std::string(first) + (first[0] == '\x90' ? "\x48\x83\xc4\x30" : ""));
+    REQUIRE(jvm.Stack() == expected);
+    jvm.Write(jvm.cpu.pc += first.size(), "\x48\x83\xc4\x30");
+    jvm.cpu.sp -= 48;
   }
   SECTION("sp comes back from a register") {
     jvm.Write(jvm.cpu.pc, GENERATE("\x48\x8b\xe5"sv, "\x48\x89\xec"sv, "\x48\x8d\x65\x00"sv));
