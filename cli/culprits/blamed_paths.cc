@@ -47,7 +47,8 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) {
   const Frames frames = table.stacks[stack].frames;
   Owner best = Owner::kNative;
   for (const FrameId frame : frames) {
-    if ((best = std::max(best, OwnerOf(table, frame))) == Owner::kApplication) break;
+    best = std::max(best, OwnerOf(table, frame));
+    if (best == Owner::kApplication) break;
   }
   std::vector<Call> calls;
   places_.resize(table.methods.size());
