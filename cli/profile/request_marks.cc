@@ -1,8 +1,11 @@
 #include "cli/profile/request_marks.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 #include <utility>
+
+#include "cli/profile/pairing.h"
 
 namespace spanprof {
 namespace {
@@ -102,8 +105,8 @@ void RequestMarks::OfferOperations(const Removals& removals) {
   OfferOpenOperations(std::move(open_roots));
 }
 
-// A bridge does not say on which thread these began. Each takes the open request that had last come
-// onto a thread by then, or else the next.
+// A bridge does not say on which thread these began. Each takes an open request that was on a
+// thread then, at best the one that had come last, or else the next to come.
 void RequestMarks::OfferOpenOperations(std::vector<OperationId> roots) {
   constexpr ptrdiff_t kMostTried = 64;
   constexpr int64_t kLeeway = 1'000'000;
@@ -116,21 +119,38 @@ void RequestMarks::OfferOpenOperations(std::vector<OperationId> roots) {
   }
   std::ranges::sort(stretches, {}, &Activation::start);
   std::ranges::sort(roots, {}, [&](OperationId id) { return draft_.operations[id].start; });
-  for (const OperationId id : roots) {
-    const Operation& root = draft_.operations[id];
+  // The latest first.
+  const auto near = [&](const Operation& root) {
     const auto limit =
         std::ranges::upper_bound(stretches, root.start + kLeeway, {}, &Activation::start);
-    const Activation* nearest = nullptr;
-    for (const Activation* one :
-         std::span(limit - std::min(limit - stretches.begin(), kMostTried), limit)) {
+    return std::span(limit - std::min(limit - stretches.begin(), kMostTried), limit) |
+           std::views::reverse;
+  };
+  Pairing pairing;
+  for (const OperationId id : roots) {
+    const Operation& root = draft_.operations[id];
+    std::vector<OperationId> running;
+    std::vector<OperationId> next;
+    for (const Activation* one : near(root)) {
       if (one->end < root.start || draft_.operations[one->operation].process != root.process ||
           (!marks_.empty() && !marks_[one->operation].empty()))
         continue;
-      if (nearest == nullptr || one->start <= root.start) nearest = one;
+      (one->start <= root.start ? running : next).push_back(one->operation);
     }
-    if (nearest == nullptr) continue;
-    draft_.parents[id] = nearest->operation;
-    Span mark = SpanOfDraft(draft_, id);
+    std::ranges::reverse(next);
+    pairing.Add(std::move(running), next);
+  }
+  for (size_t index = 0; index < roots.size(); ++index) {
+    const std::optional<OperationId> request = pairing.PartnerOf(index);
+    if (!request) continue;
+    Span mark = SpanOfDraft(draft_, roots[index]);
+    const Activation* nearest = nullptr;
+    for (const Activation* one : near(draft_.operations[roots[index]])) {
+      if (one->operation == *request && (nearest == nullptr || nearest->start > mark.start) &&
+          one->end >= mark.start)
+        nearest = one;
+    }
+    draft_.parents[roots[index]] = *request;
     mark.thread = nearest->thread;
     Note(*nearest, mark);
   }

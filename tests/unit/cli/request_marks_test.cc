@@ -1,4 +1,6 @@
 // Spans that hand work on, and those that mark a request which the agent found too.
+#include <random>
+
 #include "cli/analysis/trace_query.h"
 #include "cli/analysis/trace_requests.h"
 #include "tests/unit/cli/test_causes.h"
@@ -193,6 +195,20 @@ TEST_CASE("open requests that came in a burst each get their own operation of a 
                                  TestScene::At(start + 0.08), TestScene::At(99'500));
   }
   CHECK(server.Judged() == "GET /3: 1, op1: 1, op2: 1, ");
+}
+
+TEST_CASE("no operation of a bridge is left over when open requests overlap on several threads") {
+  std::mt19937 random(GENERATE(range(0, 20)));
+  const auto up_to = [&](double most) { return most * static_cast<double>(random() % 100) / 100; };
+  TestServer server;
+  for (uint64_t id = 1; id <= 12; ++id) {
+    const double start = 1000 + up_to(1);
+    const double length = 0.01 + up_to(0.6);
+    server.Found("GET /a", start, 2000, {{id, start, start + length}}, {.id = id, .open = true});
+    server.chunk().AddActivation({"GET", id}, 0, TestScene::At(start + up_to(length)),
+                                 TestScene::At(99'500));
+  }
+  CHECK(server.Judged() == "GET /a: 12, ");
 }
 
 TEST_CASE("a hung request that is marked too counts once, under the mark's tag") {
