@@ -128,6 +128,9 @@ void JvmAccess::Remember(int64_t java_id, jthread thread) {
 
 void JvmAccess::Borrow(int64_t java_id, jthread thread) {
   if (known_.contains(java_id)) return;
+  // Its fields will be read as a virtual thread's, and JNI checks no types.
+  jclass type = Initialized("java.lang.VirtualThread");
+  if (type == nullptr || env_->IsInstanceOf(thread, type) != JNI_TRUE) return;
   jweak weak = env_->NewWeakGlobalRef(thread);
   if (!ClearException(env_)) known_[java_id] = {weak, channels_.clock.Now(), true};
 }

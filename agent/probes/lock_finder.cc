@@ -119,9 +119,10 @@ std::optional<SampledThread> LockFinder::Holder(JNIEnv* env, jthread holder) {
   const auto [entry, added] = by_owner_.try_emplace(java_id);
   if (added) {
     const SampledThread found = WithId(java_id);
-    // Otherwise it is a platform thread that has ended with the lock in hand.
-    if (found.record != nullptr || locks_->IsVirtual(env, holder)) entry->second = found;
-    if (entry->second && IsVirtualThread(found.running.key)) access_.Remember(java_id, holder);
+    const bool is_virtual = locks_->IsVirtual(env, holder);
+    // They differ for a platform thread that has ended, or whose record changes hands just now.
+    if (is_virtual == IsVirtualThread(found.running.key)) entry->second = found;
+    if (is_virtual) access_.Remember(java_id, holder);
   }
   return entry->second;
 }
