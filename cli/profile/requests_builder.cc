@@ -46,7 +46,8 @@ void RequestsBuilder::Add(uint32_t process, std::span<const RequestEvent> reques
 void RequestsBuilder::Add(uint32_t process, std::span<const StretchEvent> stretches) {
   for (const StretchEvent& event : stretches) {
     const Span& span = event.span;
-    if (!event.provisional && span.thread != 0) draft_.repeated.AddWithAnyTag(span);
+    // Also with no thread: the agent may have forgotten one that ended chunks before its request.
+    if (!event.provisional) draft_.repeated.AddWithAnyTag(span);
     const OperationId id = Find(process, event.request_id);
     if (id == kNoOperation) continue;
     const Operation& request = draft_.operations[id];

@@ -28,6 +28,14 @@ TEST_CASE("a found request counts once, from its arrival, over all its threads")
   CHECK_FALSE(server.selection->traces()[0].has_trace());
 }
 
+TEST_CASE("a stretch on a thread that is no longer known is no request of its own") {
+  TestServer server;
+  const uint64_t id = server.Found("GET /a", 75, 205, {{1, 95, 115}});
+  server.chunk().AddStretch({.request_id = id}, 0, TestScene::At(120), TestScene::At(121), "");
+  server.chunk().AddSpan(0, TestScene::At(120), TestScene::At(121), "GET /a");
+  CHECK(server.Spans() == "GET /a: 1 x 130, ");
+}
+
 TEST_CASE("a Chrome trace has a request's stretches on their threads, and its queues on none") {
   TestServer server;
   server.Found("GET /a", 75, 205, {{1, 95, 115, 20}, {0, 205, 205, 30, "", true}});
