@@ -63,10 +63,6 @@ bool JavaLocks::IsJoining(JNIEnv* env, jthread self, jobject monitor) const {
   return std::ranges::count(frames, join_, &jvmtiFrameInfo::method) != 0;
 }
 
-bool JavaLocks::IsVirtual(JNIEnv* env, jthread thread) const {
-  return ClassOf(env, thread) == "java/lang/VirtualThread";
-}
-
 std::string JavaLocks::ClassOf(JNIEnv* env, jobject lock) const {
   return ClassName(jvmti_, env->GetObjectClass(lock));
 }

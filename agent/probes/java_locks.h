@@ -25,7 +25,6 @@ class JavaLocks {
   [[nodiscard]] jthread HolderOf(JNIEnv* env, jobject lock) const;
   // For the calling thread, as it waits on `monitor`: whether that is in Thread.join.
   [[nodiscard]] bool IsJoining(JNIEnv* env, jthread self, jobject monitor) const;
-  [[nodiscard]] bool IsVirtual(JNIEnv* env, jthread thread) const;
   // With slashes. Also for a monitor.
   [[nodiscard]] std::string ClassOf(JNIEnv* env, jobject lock) const;
 

@@ -120,6 +120,11 @@ jthread JvmAccess::ObjectOf(const RunningThread& thread) {
   return found != nullptr && jvm_.IdOf(env_, found) == thread.java_id ? found : nullptr;
 }
 
+bool JvmAccess::IsVirtual(jthread thread) {
+  jclass type = jvm_.jdk_version < 21 ? nullptr : Initialized("java.lang.VirtualThread");
+  return type != nullptr && env_->IsInstanceOf(thread, type) == JNI_TRUE;
+}
+
 void JvmAccess::Remember(int64_t java_id, jthread thread) {
   Borrow(java_id, thread);
   if (const auto known = known_.find(java_id); known != known_.end())
@@ -127,10 +132,8 @@ void JvmAccess::Remember(int64_t java_id, jthread thread) {
 }
 
 void JvmAccess::Borrow(int64_t java_id, jthread thread) {
-  if (known_.contains(java_id)) return;
   // Its fields will be read as a virtual thread's, and JNI checks no types.
-  jclass type = Initialized("java.lang.VirtualThread");
-  if (type == nullptr || env_->IsInstanceOf(thread, type) != JNI_TRUE) return;
+  if (known_.contains(java_id) || !IsVirtual(thread)) return;
   jweak weak = env_->NewWeakGlobalRef(thread);
   if (!ClearException(env_)) known_[java_id] = {weak, channels_.clock.Now(), true};
 }

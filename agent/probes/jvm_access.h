@@ -59,6 +59,7 @@ class JvmAccess {
   // A local reference, or null. A virtual thread must be in a span, or have been remembered lately.
   jthread ObjectOf(const RunningThread& thread);
   jthread PlatformThread(int64_t java_id) { return java_threads_.Find(env_, java_id); }
+  bool IsVirtual(jthread thread);
   void Remember(int64_t java_id, jthread thread);
   // Remembers it only until it is given back.
   void Borrow(int64_t java_id, jthread thread);

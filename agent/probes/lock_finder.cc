@@ -119,8 +119,8 @@ std::optional<SampledThread> LockFinder::Holder(JNIEnv* env, jthread holder) {
   const auto [entry, added] = by_owner_.try_emplace(java_id);
   if (added) {
     const SampledThread found = WithId(java_id);
-    const bool is_virtual = locks_->IsVirtual(env, holder);
-    // They differ for a platform thread that has ended, or whose record changes hands just now.
+    const bool is_virtual = access_.IsVirtual(holder);
+    // They differ for a platform thread that has ended.
     if (is_virtual == IsVirtualThread(found.running.key)) entry->second = found;
     if (is_virtual) access_.Remember(java_id, holder);
   }

@@ -41,18 +41,25 @@ class RunningThreadFinder {
   // For any thread's record, given a reader that survives the thread's end.
   template <MemoryReader Memory>
   [[nodiscard]] RunningThread FindWith(const Memory& memory, const ThreadRecord& thread) const {
-    const uintptr_t java_thread = thread.java_thread;
-    int64_t id = 0;
-    if (java_thread != 0 && mount_ &&
-        (!mount_->valid_flag ||
-         memory.template Read<uint8_t>(java_thread + *mount_->valid_flag) != 0)) {
-      id = static_cast<int64_t>(ReadWord(memory, java_thread + mount_->id));
+    const RunningThread own{thread.java_thread, thread.java_id, thread.key};
+    const int64_t id = MountedId(memory, own.java_thread);
+    // If the record changed hands meanwhile, the id was read from memory that has been freed.
+    if (id <= 0 || !thread.Carries(id) || thread.java_thread != own.java_thread ||
+        thread.java_id != own.java_id) {
+      return own;
     }
-    if (id <= 0) id = thread.java_id;
-    return {.java_thread = java_thread, .java_id = id, .key = thread.KeyFor(id)};
+    return {.java_thread = own.java_thread, .java_id = id, .key = VirtualThreadKey(id)};
   }
 
  private:
+  template <MemoryReader Memory>
+  [[nodiscard]] int64_t MountedId(const Memory& memory, uintptr_t java_thread) const {
+    if (java_thread == 0 || !mount_) return 0;
+    if (mount_->valid_flag && memory.template Read<uint8_t>(java_thread + *mount_->valid_flag) == 0)
+      return 0;
+    return static_cast<int64_t>(ReadWord(memory, java_thread + mount_->id));
+  }
+
   pthread_key_t thread_key_;
   std::optional<MountLayout> mount_;
 };

@@ -67,11 +67,16 @@ struct alignas(arch::kCacheLine) ThreadRecord {
   uint64_t newest_unlisted_start;  // of a span that its OpenSpanSet only counts, or 0
   mutable WaitWatch watch;
 
+  // Whether the Java thread that runs here is a virtual one. A thread that attaches to the JVM has
+  // its id before the JVM tells of it, so only one that has started and not ended can carry.
+  [[nodiscard]] bool Carries(int64_t running_id) const {
+    const int64_t own_id = java_id;
+    return running_id != own_id && own_id != 0 && !watch.ending;
+  }
+
   // The key of the Java thread that runs here: this one, or a virtual thread that it carries.
   [[nodiscard]] ThreadKey KeyFor(int64_t running_id) const {
-    return running_id == java_id.load(std::memory_order_relaxed)
-               ? key.load(std::memory_order_relaxed)
-               : VirtualThreadKey(running_id);
+    return Carries(running_id) ? VirtualThreadKey(running_id) : key.load(std::memory_order_relaxed);
   }
 };
 

@@ -74,9 +74,10 @@ void ThreadRegistry::SetJavaIdentity(pid_t tid, const JavaIdentity& identity) {
   if (found == members_.end()) return;
   ThreadRecord& record = *found->second.record;
   record.key = directory_.SetJavaId(record.key, identity.java_id);
-  record.watch.ending = false;
+  // RunningThreadFinder relies on this order.
   record.java_id = identity.java_id;
   record.java_thread = identity.java_thread;
+  record.watch.ending = false;
 }
 
 ThreadRecord* ThreadRegistry::Add(pid_t tid) {

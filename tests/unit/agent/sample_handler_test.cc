@@ -130,6 +130,7 @@ TEST_CASE("the sample handler never allocates, and keeps to its stack budget") {
   const RunningThreadFinder running(key, MountLayout{MadeUpJvm::kMountedId, std::nullopt});
   ThreadTable threads;
   ThreadRecord* record = threads.Grow();
+  record->java_id = 1;
   record->java_thread = in_java ? jvm.thread : 0;
   const Clock clock(ClockSource::kMonotonic);
   Wakeup wakeup;

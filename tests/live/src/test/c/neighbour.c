@@ -1,6 +1,7 @@
-// The natives of spanprof.workloads.Neighbour: a library with signal handlers of its own.
+// The natives of spanprof.workloads.Neighbour: a library with its own handlers and threads.
 #define _GNU_SOURCE
 #include <jni.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -48,4 +49,28 @@ NATIVE(jboolean, survivesFault)(JNIEnv* env, jclass type) {
   atomic_signal_fence(memory_order_seq_cst);
   if (!faulted) *nowhere = 1;
   return faulted;
+}
+
+struct calls {
+  JavaVM* vm;
+  int left;
+};
+
+// As JNA does for each callback from a library's thread.
+static void* attach_for_each(void* argument) {
+  struct calls* calls = argument;
+  for (; calls->left > 0; --calls->left) {
+    void* env = NULL;
+    if ((*calls->vm)->AttachCurrentThread(calls->vm, &env, NULL) != JNI_OK) break;
+    (*calls->vm)->DetachCurrentThread(calls->vm);
+  }
+  return NULL;
+}
+
+NATIVE(jboolean, attachAgainAndAgain)(JNIEnv* env, jclass type, jint times) {
+  struct calls calls = {.left = times};
+  (*env)->GetJavaVM(env, &calls.vm);
+  pthread_t thread;
+  if (pthread_create(&thread, NULL, attach_for_each, &calls) == 0) pthread_join(thread, NULL);
+  return calls.left == 0;
 }

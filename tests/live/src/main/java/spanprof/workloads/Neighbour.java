@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 
-/** Other users of signals. The natives are in src/test/c/neighbour.c. */
+/** Other users of signals and threads. The natives are in src/test/c/neighbour.c. */
 public final class Neighbour {
   private Neighbour() {}
 
@@ -31,6 +31,9 @@ public final class Neighbour {
   public static native boolean survivesFault();
 
   public static native void crash();
+
+  /** A thread of the library's becomes a new Java thread so many times. */
+  public static native boolean attachAgainAndAgain(int times);
 
   public static void park(int threads) {
     for (int i = 0; i < threads; i++) {

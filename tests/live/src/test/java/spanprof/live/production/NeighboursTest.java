@@ -22,6 +22,7 @@ import spanprof.live.harness.Command;
 import spanprof.live.harness.Jdk;
 import spanprof.live.harness.Jvm;
 import spanprof.live.harness.LiveTest;
+import spanprof.live.harness.OnEveryJdk;
 import spanprof.live.harness.Peer;
 import spanprof.live.harness.Proc;
 import spanprof.live.harness.Spanprof;
@@ -152,6 +153,18 @@ class NeighboursTest extends LiveTest {
     assertTrue(
         report.matches("(?s).*Problematic frame:\n# C +\\[libneighbour.so.*\nEND\\.\n"), report);
     assertFalse(Profile.read(jvm.recording()).events("jdk.JVMInformation").isEmpty());
+  }
+
+  @OnEveryJdk
+  void aThreadThatKeepsAttachingIsNeverTakenForAVirtualOne(Jdk jdk) throws Exception {
+    Jvm jvm = profile(jdk, "interval=1ms");
+    jvm.call("Neighbour.load", library);
+    assertEquals("true", jvm.call("Neighbour.attachAgainAndAgain", 20_000));
+    List<Profile.Sample> samples = jvm.finish().samples();
+    assertEnough("samples of the library's thread",
+        samples.stream().filter(sample -> !sample.isOn("main")).count());
+    assertEquals(0, samples.stream().filter(sample -> sample.thread().getOSName() == null).count(),
+        "samples of virtual threads");
   }
 
   @Test
