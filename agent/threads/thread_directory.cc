@@ -63,19 +63,22 @@ void ThreadDirectory::EndLocked(ThreadKey key) {
 }
 
 void ThreadDirectory::SetRecording(bool recording) {
-  {
-    const std::scoped_lock lock(mutex_);
-    recording_ = recording;
-    for (auto& [key, entry] : entries_) entry.described = false;
-  }
-  Expire();
-  Expire();
+  const std::scoped_lock lock(mutex_);
+  recording_ = recording;
+  for (auto& [key, entry] : entries_) entry.described = false;
+  ExpireLocked(0);
+  ExpireLocked(0);
 }
 
 void ThreadDirectory::Expire() {
   const std::scoped_lock lock(mutex_);
-  for (const ThreadKey key : long_ended_) entries_.erase(key);
-  long_ended_ = std::exchange(just_ended_, {});
+  ExpireLocked(kEndedToKeep);
+}
+
+void ThreadDirectory::ExpireLocked(size_t kept) {
+  for (; long_ended_.size() > kept; long_ended_.pop_front()) entries_.erase(long_ended_.front());
+  long_ended_.insert(long_ended_.end(), just_ended_.begin(), just_ended_.end());
+  just_ended_ = {};
 }
 
 ThreadInfo ThreadDirectory::Describe(ThreadKey key, LiveName live_java_name) {

@@ -43,12 +43,21 @@ TEST_CASE("a thread's description never changes once it is in the file") {
   CHECK(Describe(directory, attached, "fourth") == "fourth");
 }
 
-TEST_CASE("an ended thread keeps its name for one more flush") {
+TEST_CASE("an ended thread keeps its name for a flush, and until thousands more have ended") {
   ThreadDirectory directory;
   directory.SetRecording(true);
   const ThreadKey key = directory.SetJavaId(directory.Add(CurrentTid()), 42);
   directory.SetJavaName(key, "worker");
   directory.End(key);
+  const auto end_others = [&](size_t count) {
+    for (size_t i = 0; i < count; ++i) directory.End(directory.Add(0));
+  };
+  SECTION("few end") {
+    end_others(ThreadDirectory::kEndedToKeep - 1);
+    for (int flush = 0; flush < 100; ++flush) directory.Expire();
+    end_others(1);
+  }
+  SECTION("many end at once") { end_others(2 * ThreadDirectory::kEndedToKeep); }
   directory.Expire();
   CHECK(Describe(directory, key, nullptr) == "worker");
   directory.Expire();
