@@ -27,10 +27,10 @@ struct CodeBlob {
   CodeKind kind = CodeKind::kNone;
 };
 
-// Some of the instructions in one aligned stretch of code.
+// Some of the instructions in one aligned block of code.
 class CodeMarks {
  public:
-  static uintptr_t StretchOf(uintptr_t pc) { return pc / kBytes; }
+  static uintptr_t BlockOf(uintptr_t pc) { return pc / kBytes; }
 
   [[nodiscard]] bool Has(uintptr_t pc) const {
     return (bits_[pc % kBytes / 64] >> pc % 64 & 1) != 0;
@@ -51,7 +51,7 @@ struct CompiledFrame {
   std::optional<FramePosition> caller;
   bool is_whole = false;       // While it is built or removed, no inlined method runs.
   bool is_own_caller = false;  // The code is part of a call, and `caller` is the method itself.
-  // Where, in the pc's stretch, the frame is whole and ends at sp whatever the registers hold.
+  // Where, in the pc's block, the frame is whole and ends at sp whatever the registers hold.
   CodeMarks always_whole{};
 };
 

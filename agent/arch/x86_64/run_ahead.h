@@ -48,8 +48,7 @@ class RunAhead {
   [[gnu::flatten]] Event Step() {
     const Opcode opcode = OpcodeReader::At(memory_, pc_);
     if (opcode.size == 0) return Backtrack();
-    is_at_start_ &=
-        sp() == first_sp_ && CodeMarks::StretchOf(pc_) == CodeMarks::StretchOf(first_pc_);
+    is_at_start_ &= sp() == first_sp_ && CodeMarks::BlockOf(pc_) == CodeMarks::BlockOf(first_pc_);
     if (is_at_start_) with_first_sp_.Add(pc_);
     pc_ += opcode.size;
     const Event event = Branch(opcode);
@@ -73,7 +72,7 @@ class RunAhead {
   // After kJumpsToRegister.
   [[nodiscard]] uintptr_t target() const { return target_; }
 
-  // The instructions from the first on that surely have its sp, within its stretch.
+  // The instructions from the first on that surely have its sp, within its block.
   [[nodiscard]] const CodeMarks& with_first_sp() const { return with_first_sp_; }
 
   // Whether sp has moved by constants alone, and the stack from `address` up is as it was.

@@ -125,7 +125,7 @@ class MethodTable {
     return epoch + 1 < epoch_ ? nullptr : &generations_[epoch % 2].At(id & kPlaceMask);
   }
 
-  // The instructions at which a compiled frame has been found to be whole, by stretch and
+  // The instructions at which a compiled frame has been found to be whole, by block and
   // compilation.
   SharedCache<CodeMarks>& whole_frames() { return whole_frames_; }
 

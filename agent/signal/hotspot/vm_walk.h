@@ -198,7 +198,7 @@ class VmWalk {
 
   // Following the code takes as long as a hundred known frames, so what it shows is kept.
   CompiledFrame FindInterrupted(CodeBlob blob) {
-    const uint64_t key = Fingerprint(CodeMarks::StretchOf(frame_.pc), vm_.code.CompileId(blob));
+    const uint64_t key = Fingerprint(CodeMarks::BlockOf(frame_.pc), vm_.code.CompileId(blob));
     CodeMarks known;
     if (!whole_frames_.Find(key, known)) known = {};
     if (known.Has(frame_.pc))

@@ -127,8 +127,10 @@ TEST_CASE("tag and latency filters select what a brute-force join selects") {
   std::map<std::string, std::set<std::string>> actual;
   ForEachWithTags(selection.coverage(), profile.samples.size(),
                   [&](size_t position, std::span<const TagId> tags) {
-                    auto& found = actual[profile.stacks.FrameName(
-                        profile.stacks.stacks[profile.samples[position].stack].frames[0])];
+                    const auto& frames =
+                        profile.stacks.stacks[profile.samples[position].stack].frames;
+                    REQUIRE(!frames.empty());
+                    auto& found = actual[profile.stacks.FrameName(frames[0])];
                     for (const TagId tag : tags) found.emplace(selection.tags().Name(tag));
                   });
   CHECK(profile.warnings.empty());
