@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <memory>
 #include <ranges>
 #include <string_view>
 #include <tuple>
@@ -35,13 +36,23 @@ Call CallIn(const StackTable& table, FrameId frame) {
   return {class_name.substr(0, class_name.find("$$Lambda")), table.texts[method.name]};
 }
 
+// From the root; 0 beyond the leaf.
+FrameId FrameAt(size_t depth, const WeightedStack& stack) {
+  return depth < stack.frames.size() ? stack.frames.rbegin()[depth] : 0;
+}
+
 // Leaves those that make the heaviest call at this depth. False if that is beyond their leaves.
 bool KeepHeaviestCall(size_t depth, std::vector<WeightedStack>& candidates) {
+  const WeightedStack& first = candidates.front();
+  if (std::ranges::all_of(candidates, [&](const WeightedStack& one) {
+        return one.table == first.table && FrameAt(depth, one) == FrameAt(depth, first);
+      })) {
+    return depth < first.frames.size();
+  }
   std::map<Call, CallWeight> calls;
   absl::flat_hash_map<std::pair<const StackTable*, FrameId>, CallWeight*> by_frame;
   for (WeightedStack& candidate : candidates) {
-    const std::span<const FrameId> frames = candidate.frames;
-    const FrameId frame = depth < frames.size() ? frames.rbegin()[depth] : 0;
+    const FrameId frame = FrameAt(depth, candidate);
     CallWeight*& call = by_frame[{candidate.table, frame}];
     if (call == nullptr) call = &calls[CallIn(*candidate.table, frame)];
     call->first |= candidate.eligible;
@@ -56,7 +67,10 @@ bool KeepHeaviestCall(size_t depth, std::vector<WeightedStack>& candidates) {
 
 const StackTime* FollowHeaviestCalls(std::vector<WeightedStack> candidates) {
   if (candidates.empty()) return nullptr;
-  for (WeightedStack& one : candidates) one.frames = one.table->stacks[one.stack].frames;
+  for (WeightedStack& one : candidates) {
+    one.frames = one.table->stacks[one.stack].frames;
+    __builtin_prefetch(std::to_address(one.frames.end()));
+  }
   for (size_t depth = 0; candidates.size() > 1 && KeepHeaviestCall(depth, candidates);) ++depth;
   return std::ranges::max(candidates, {},
                           [](const WeightedStack& candidate) {
@@ -78,8 +92,11 @@ std::vector<WeightedStack> WeighStacks(StackTimes stacks, size_t side, const Evi
       for (const TimeBreakdown::RequestTime& one : stack->entry->by_request)
         time += one.time * std::min(cap / std::max(times.at(one.request), 1.0), 1.0);
     }
+    // Whole numbers add up alike in any order, so equal calls tie, and the same one always wins.
+    constexpr double kPartsOfNanosecond = 1024;
     candidates.push_back({stack, &group.profile->stacks, stack->key.stack,
-                          group.breakdown->PerRequest(time), stack->side == side});
+                          std::round(group.breakdown->PerRequest(time) * kPartsOfNanosecond),
+                          stack->side == side});
   }
   return candidates;
 }
