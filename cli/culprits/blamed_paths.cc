@@ -58,7 +58,7 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) {
     if (owner == Owner::kNobody) continue;
     const bool is_callback = std::exchange(caller, owner) != owner;
     if (owner != best) continue;
-    const MethodId method = table.frames[frame].method;
+    const MethodId method = table.traits[frame].method;
     // However deep a recursion is, it is one path.
     uint32_t& place = places_[method];
     if (place < calls.size() && calls[place].method == method) {
@@ -66,10 +66,10 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) {
       continue;
     }
     place = calls.size();
-    calls.push_back({method,
-                     absl::HashOf(calls.empty() || is_callback ? 0 : calls.back().route, method),
-                     is_callback});
+    calls.push_back({method, 0, is_callback});
   }
+  for (size_t route = 0; Call & call : calls)
+    route = call.route = absl::HashOf(call.is_callback ? 0 : route, call.method);
   return calls;
 }
 

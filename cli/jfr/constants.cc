@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/jfr/strings.h"
+#include "common/huge_pages.h"
 
 namespace spanprof::jfr {
 
@@ -37,7 +38,7 @@ Constants::Constants(const Chunk& chunk, const Metadata& metadata,
   size_t total = Cursor::kSlack;
   for (const EventHead& head : checkpoints) total += head.size;
   // Reserved once, so that the pools' pointers stay good.
-  bytes_.reserve(total);
+  ReserveInHugePages(bytes_, total);
   const EventReader reader(chunk);
   for (const EventHead& head : checkpoints) {
     char* kept = bytes_.data() + bytes_.size();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
+#include <utility>
 
 namespace spanprof::jfr {
 
@@ -64,21 +65,42 @@ class Cursor {
   uint64_t Long() { return Integer(8); }
   uint32_t Int() { return static_cast<uint32_t>(Integer(4)); }
 
-  // The bytes of the next `count` integers, each wider than a byte, as one number that stands for
-  // their values. It is 0, and nothing is read, unless they are compressed into 7 bytes.
-  uint64_t ShortRun(uint32_t count) {
-    const uint64_t word = Word();
-    uint64_t ends = ~word & (kHighBits >> 8);
-    for (; count > 1; --count) ends &= ends - 1;
-    if (ends == 0 || !varints_) return 0;
-    Advance((std::countr_zero(ends) / 8) + 1);
-    return (word & (ends ^ (ends - 1))) | uint64_t{1} << 63;
+  // Reads runs of `count` integers, each wider than a byte, and gives `visit` the bytes of each run
+  // as one number that stands for their values. Stops after `most`, before a run that takes over 7
+  // bytes, and near the end. Returns how many it read.
+  template <typename Visit>
+  size_t ShortRuns(uint32_t count, size_t most, const Visit& visit) {
+    size_t done = 0;
+    while (done < most && varints_ && remaining() >= kBlock) {
+      const char* const block = position_;
+      uint64_t ends = EndsInBlock();
+      int used = 0;
+      for (; done < most; ++done, ends &= ends - 1) {
+        for (uint32_t skipped = 1; skipped < count; ++skipped) ends &= ends - 1;
+        const int size = std::countr_zero(ends) + 1 - used;
+        if (ends == 0 || size > 7) break;
+        visit((WordAt(block + used) & ~(~uint64_t{0} << (8 * size))) | uint64_t{1} << 63);
+        used += size;
+      }
+      if (used == 0) break;
+      position_ = block + used;
+    }
+    return done;
   }
 
   [[nodiscard]] bool has_varints() const { return varints_; }
 
   // Only if has_varints().
   void SkipVarints(uint64_t count) {
+    while (count >= kBlock / 4 && remaining() >= kBlock) {
+      const uint64_t ends = EndsInBlock();
+      // The ninth byte of an integer ends it whatever its high bit is.
+      uint64_t long_runs = ~ends;
+      for (const int shift : {1, 2, 4}) long_runs &= long_runs >> shift;
+      if (long_runs != 0 || std::cmp_greater(std::popcount(ends), count)) break;
+      count -= std::popcount(ends);
+      position_ += std::bit_width(ends);
+    }
     while (count > 0 && ok_) {
       uint64_t ends = ~Word() & kHighBits;
       if (ends == 0) [[unlikely]] {
@@ -119,11 +141,23 @@ class Cursor {
 
  private:
   static constexpr uint64_t kHighBits = 0x8080808080808080;
+  static constexpr size_t kBlock = 64;
 
-  [[nodiscard]] uint64_t Word() const {
+  static uint64_t WordAt(const char* bytes) {
     uint64_t word = 0;
-    std::memcpy(&word, position_, sizeof(word));
+    std::memcpy(&word, bytes, sizeof(word));
     return word;
+  }
+  [[nodiscard]] uint64_t Word() const { return WordAt(position_); }
+
+  // A bit for each of the next kBlock bytes that has no high bit. With these at hand, no load has
+  // to wait for the length of the integer before.
+  [[nodiscard]] uint64_t EndsInBlock() const {
+    uint64_t ends = 0;
+#pragma GCC unroll 8
+    for (size_t offset = 0; offset < kBlock; offset += 8)
+      ends |= ((~WordAt(position_ + offset) & kHighBits) * 0x0002040810204081) >> 56 << offset;
+    return ends;
   }
 
   void Advance(uint64_t size) {

@@ -10,6 +10,7 @@
 
 #include "cli/jfr/constants.h"
 #include "cli/jfr/event_decoder.h"
+#include "common/huge_pages.h"
 
 namespace spanprof::jfr {
 
@@ -106,6 +107,7 @@ class EventList final : public EventCollector {
     const char* const start = fields.position();
     Event event;
     if (!decoder_.Read(fields, event, [](auto&&...) {})) return false;
+    if (events_.size() == events_.capacity()) ReserveInHugePages(events_, (2 * events_.size()) + 1);
     events_.push_back(event);
     if (kHasText) encoded_.append(start, fields.position());
     return true;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "cli/profile/sample_weights.h"
+#include "common/huge_pages.h"
 
 namespace spanprof {
 namespace {
@@ -148,7 +149,7 @@ class ActivityMerge {
         found_.wall_clock.field(&events::WallClockSample::time_span) != nullptr;
     if (std::vector<Observation>& all = activity_.observations;
         all.size() + found_.wall_clock.size() > 2 * all.capacity())
-      all.reserve(all.size() + (found_.wall_clock.size() * 9 / 8));
+      ReserveInHugePages(all, all.size() + (found_.wall_clock.size() * 9 / 8));
     for (const events::WallClockSample& batch : found_.wall_clock) {
       const Weight weight = intervals.Weigh(batch.samples);
       const int64_t time = std::min(weight.value, kHeaviest);

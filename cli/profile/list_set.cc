@@ -1,6 +1,5 @@
 #include "cli/profile/list_set.h"
 
-#include <memory>
 #include <string_view>
 
 #include "absl/hash/hash.h"
@@ -13,19 +12,11 @@ uint32_t ListSet::Intern(List list, bool mark) {
           .hash = static_cast<uint32_t>(absl::HashOf(bytes)),
           .id = size()};
   const auto add = [&](const auto& construct) {
-    key.entry.items = Keep(list);
+    key.entry.items = items_.Keep(list).data();
     entries_.push_back(key.entry);
     construct(key);
   };
   return keys_.lazy_emplace(key, add)->id;
-}
-
-const uint32_t* ListSet::Keep(List list) {
-  constexpr size_t kBlockSize = 1 << 18;
-  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < list.size())
-    blocks_.emplace_back().reserve(std::max(kBlockSize, list.size()));
-  std::vector<uint32_t>& block = blocks_.back();
-  return std::to_address(block.insert(block.end(), list.begin(), list.end()));
 }
 
 }  // namespace spanprof

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_set.h"
+#include "cli/profile/list_store.h"
 
 namespace spanprof {
 
@@ -51,9 +52,7 @@ class ListSet {
     uint32_t id;
   };
 
-  const uint32_t* Keep(List list);
-
-  std::vector<std::vector<uint32_t>> blocks_;  // which never grow past their capacity
+  ListStore<uint32_t> items_;
   std::vector<Entry> entries_;
   absl::flat_hash_set<Key> keys_;
 };

@@ -136,7 +136,7 @@ void SpanStore::ExpectManyPasses(size_t count) {
 void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
   const bool holds = std::exchange(holds_next_pass_, false);
   PerWorker<std::vector<Span>> batches;
-  PerWorker<std::vector<std::vector<Span>>> kept;
+  PerWorker<std::vector<std::span<const Span>>> kept;
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
     std::vector<Span>& batch = batches[worker];
     DecodePlain<true>(spans, range, progress, batch);
@@ -144,7 +144,7 @@ void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
       std::erase_if(batch, [&](const Span& span) { return traces_.repeated().Has(span); });
       if (batch.empty()) range.end = range.begin;  // so that later passes skip it
     }
-    if (holds) kept[worker].push_back(batch);
+    if (holds) kept[worker].push_back(held_spans_[worker].Keep(batch));
     visit(worker, batch);
   };
   ForEachRange({SpanLayout::Role::kSpan, SpanLayout::Role::kMethodTrace}, progress, read);

@@ -12,6 +12,8 @@
 #include "cli/jfr/metadata.h"
 #include "cli/jfr/time.h"
 #include "cli/profile/chunk_threads.h"
+#include "cli/profile/list_store.h"
+#include "cli/profile/parallel.h"
 #include "cli/profile/progress.h"
 #include "cli/profile/span.h"
 #include "cli/profile/tag_table.h"
@@ -116,7 +118,8 @@ class SpanStore {
   std::vector<ChunkSpans> chunks_;
   bool has_plain_spans_ = false;
   bool holds_next_pass_ = false;
-  std::vector<std::vector<Span>> held_;
+  PerWorker<ListStore<Span>> held_spans_;
+  std::vector<std::span<const Span>> held_;
   Traces traces_;
 };
 

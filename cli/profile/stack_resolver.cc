@@ -1,6 +1,8 @@
 #include "cli/profile/stack_resolver.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace spanprof {
 namespace {
@@ -63,6 +65,17 @@ TextId StackResolver::TextOf(const jfr::Field* field, const jfr::Slot& slot, boo
   return entry->second;
 }
 
+inline FrameId StackResolver::FrameOfRun(uint64_t bytes) {
+  RecentFrame& recent = recent_frames_[bytes * 0x9E3779B97F4A7C15 >> (64 - kRecentFrameBits)];
+  if (recent.bytes != bytes) [[unlikely]] {
+    const auto encoded = std::bit_cast<std::array<char, 24>>(std::array<uint64_t, 3>{bytes});
+    static_assert(encoded.size() == sizeof(bytes) + jfr::Cursor::kSlack);
+    jfr::Cursor cursor(encoded.data(), encoded.data() + sizeof(bytes), true);
+    recent = {.bytes = bytes, .frame = ReadFrame(cursor)};
+  }
+  return recent.frame;
+}
+
 StackId StackResolver::ReadStack(uint64_t id) {
   const auto [truncated, frames, unused] = constants_.Read(stack_type_, id, stack_fields_);
   const jfr::Field* array = stack_fields_.field(1);
@@ -72,16 +85,10 @@ StackId StackResolver::ReadStack(uint64_t id) {
     jfr::Cursor cursor = constants_.At(frames.bytes);
     const size_t integers = jfr::IsOnlyIntegers(*array->type) ? array->type->fields.size() : 0;
     frames_.resize(cursor.Count());
-    for (FrameId& frame : frames_) {
-      const char* const start = cursor.position();
-      const uint64_t bytes = integers == 0 ? 0 : cursor.ShortRun(integers);
-      RecentFrame& recent = recent_frames_[bytes * 0x9E3779B97F4A7C15 >> (64 - kRecentFrameBits)];
-      if (bytes == 0 || recent.bytes != bytes) [[unlikely]] {
-        jfr::Cursor again = cursor.At(start);
-        recent = {.bytes = bytes, .frame = ReadFrame(again)};
-        cursor = again;
-      }
-      frame = recent.frame;
+    for (FrameId *next = frames_.data(), *end = next + frames_.size(); next != end;) {
+      const auto add = [&](uint64_t bytes) { *next++ = FrameOfRun(bytes); };
+      if (integers == 0 || cursor.ShortRuns(integers, end - next, add) == 0)
+        *next++ = ReadFrame(cursor);
     }
   }
   return table_.stacks.Intern({.frames = frames_, .truncated = truncated.number != 0});

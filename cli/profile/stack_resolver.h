@@ -33,6 +33,7 @@ class StackResolver {
   TextId TextOf(const jfr::Field* field, const jfr::Slot& slot, bool dotted);
   TextId ClassNameOf(uint64_t id);
   StackId ReadStack(uint64_t id);
+  FrameId FrameOfRun(uint64_t bytes);
   FrameId ReadFrame(jfr::Cursor& cursor);
   MethodId ReadMethod(uint64_t id);
 

@@ -82,16 +82,17 @@ uint32_t PageStacks::Callee(Node node) {
 }
 
 TextId PageStacks::NameOf(FrameId frame) {
-  const auto [name, is_new] = frame_names_.try_emplace(frame);
-  if (is_new) {
+  std::optional<TextId>& name = frame_names_[frame];
+  if (!name) {
     const std::string text = table_->FrameName(frame);
-    name->second = names_.Add(drops_addresses_ ? WithoutAddress(text) : text);
-    if (OwnerOf(*table_, frame) == Owner::kApplication) application_.insert(name->second);
+    name = names_.Add(drops_addresses_ ? WithoutAddress(text) : text);
+    if (OwnerOf(*table_, frame) == Owner::kApplication) application_.insert(*name);
   }
-  return name->second;
+  return *name;
 }
 
 uint32_t PageStacks::Build(const Stack& stack) {
+  frame_names_.resize(table_->frames.size());
   uint32_t at = 0;
   if (stack.truncated || stack.frames.empty())
     at = AddMarker(stack.truncated ? kTruncatedFrameName : kNoStackName);

@@ -72,7 +72,7 @@ class PageStacks {
   std::vector<Node> nodes_{Node{0, 0}};
   absl::flat_hash_map<Node, uint32_t> branches_;  // the nodes that do not follow their callers
   absl::flat_hash_map<StackId, uint32_t> leaves_;
-  absl::flat_hash_map<FrameId, TextId> frame_names_;
+  std::vector<std::optional<TextId>> frame_names_;  // by frame
   absl::flat_hash_set<TextId> application_;
   bool inner_native_frames_ = true;
   bool drops_addresses_ = false;

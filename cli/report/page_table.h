@@ -22,7 +22,7 @@ class PageTable {
 
   // A cell is a finite number, an enum or an array of them.
   template <typename... Cells>
-  void AddRow(const Cells&... cells) {
+  [[gnu::flatten]] void AddRow(const Cells&... cells) {
     auto column = columns_.begin();
     (AppendCell(cells, size_ == 0, *column++), ...);
     ++size_;
@@ -43,10 +43,11 @@ class PageTable {
         AppendCell(one, std::exchange(first, false), text);
       text += ']';
     } else {
-      std::array<char, 32> digits{','};
-      const char* end = std::to_chars(digits.data() + 1, digits.data() + digits.size(), cell).ptr;
-      const char* begin = digits.data() + (is_first ? 1 : 0);
-      text.append(begin, end - begin);
+      std::array<char, 32> digits{};
+      const char* end = std::to_chars(digits.begin(), digits.end(), cell).ptr;
+      // Most are too short to be worth a call of memcpy.
+      if (!is_first) text += ',';
+      for (const char* digit = digits.begin(); digit != end; ++digit) text += *digit;
     }
   }
 

@@ -33,7 +33,8 @@ class SlowestBound {
 
   int64_t Settle() {
     if (longest_.size() > count_) {
-      std::ranges::sort(longest_, std::greater());
+      std::ranges::nth_element(longest_, longest_.begin() + static_cast<ptrdiff_t>(count_),
+                               std::greater());
       longest_.resize(count_ + 1);
       bound_ = longest_.back();
     }
@@ -75,8 +76,9 @@ class StratifiedSampler {
   void Add(uint32_t key, const Span& span) {
     Stratum& members = strata_[key];
     ++members.count;
-    if (RandomKey(span) >= members.cutoff) return;
-    members.kept.push_back(span);
+    const uint64_t lot = RandomKey(span);
+    if (lot >= members.cutoff) return;
+    members.kept.push_back({lot, span});
     if (++added_ > kSampledSpans) Trim();
   }
 
@@ -93,15 +95,19 @@ class StratifiedSampler {
     for (const auto& [key, members] : strata_) {
       const double weight =
           static_cast<double>(members.count) / static_cast<double>(members.kept.size());
-      for (const Span& span : members.kept) out.emplace_back(span, weight);
+      for (const Member& one : members.kept) out.emplace_back(one.span, weight);
     }
   }
 
  private:
+  struct Member {
+    uint64_t lot;
+    Span span;
+  };
   struct Stratum {
     size_t count = 0;
     uint64_t cutoff = ~uint64_t{0};
-    std::vector<Span> kept;
+    std::vector<Member> kept;
   };
 
   void Trim() {
@@ -111,8 +117,8 @@ class StratifiedSampler {
     for (auto& [key, members] : strata_) {
       if (members.kept.size() <= share) continue;
       const auto end = members.kept.begin() + static_cast<ptrdiff_t>(share);
-      std::ranges::nth_element(members.kept, end, {}, RandomKey);
-      members.cutoff = RandomKey(*end);
+      std::ranges::nth_element(members.kept, end, {}, &Member::lot);
+      members.cutoff = end->lot;
       members.kept = {members.kept.begin(), end};
     }
     added_ = 0;
@@ -155,9 +161,9 @@ SpanSample SampleSpans(const SpanSource& spans, const PageTags& tags, const Time
   for (size_t worker = 1; worker < WorkerCount(); ++worker) samplers[0].Add(samplers[worker]);
   samplers[0].Finish(kept);
 
-  std::ranges::sort(kept, {}, [&](const std::pair<Span, double>& entry) {
+  std::ranges::sort(kept, {}, [](const std::pair<Span, double>& entry) {
     const Span& span = entry.first;
-    return std::tuple(-span.duration(), span.start, span.thread, tags.PlaceOf(span.tag));
+    return std::tuple(-span.duration(), span.start, span.thread, span.tag);
   });
   SpanSample sample;
   for (const auto& [span, weight] : kept) {

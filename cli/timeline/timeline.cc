@@ -10,6 +10,7 @@
 #include "cli/timeline/idleness.h"
 #include "cli/timeline/sampler_gaps.h"
 #include "cli/timeline/stop_cost.h"
+#include "common/huge_pages.h"
 
 namespace spanprof {
 namespace {
@@ -125,7 +126,7 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
       std::ranges::count(observations, ObservedState::kOnCpu, &Observation::seen) != 0;
   Classifier classifier(profile.stacks);
   std::vector<Slice> of_thread;
-  slices_.reserve(observations.size());
+  ReserveInHugePages(slices_, observations.size());
   for (const Observation& one : observations) {
     if (one.thread == 0 || (one.seen == ObservedState::kRunning && has_cpu_samples)) continue;
     if (!of_thread.empty() && of_thread[0].thread != one.thread)

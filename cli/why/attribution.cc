@@ -14,12 +14,23 @@ namespace {
 // that their callee is the cause.
 constexpr size_t kExtraCallers = 2;
 
+// The paths lie anywhere in many megabytes.
+void PrefetchAhead(std::span<const ComparedStack> stacks, const ComparedStack& current) {
+  constexpr size_t kNamesInLine = 64 / sizeof(NameId);
+  const size_t ahead = std::min<size_t>(&current - stacks.data() + 4, stacks.size() - 1);
+  const MethodsView methods = stacks[ahead].methods;
+  for (size_t index = 0; index < methods.size(); index += kNamesInLine)
+    __builtin_prefetch(&methods[index]);
+}
+
 // What baseline requests were seen to run; in both groups, if both have such requests.
 class Baseline {
  public:
-  Baseline(std::span<const ComparedStack> stacks, bool has_base, size_t names) : samples_(names) {
+  Baseline(std::span<const ComparedStack> stacks, bool has_base, size_t names)
+      : samples_(names), has_base_(has_base) {
     for (const ComparedStack& stack : stacks) {
-      if ((has_base && !stack.time->entry->baseline) || stack.methods.empty()) continue;
+      PrefetchAhead(stacks, stack);
+      if (!Counts(stack)) continue;
       const size_t side = has_base ? stack.time->side : 0;
       has_both_ |= side == 1;
       // An event that measures a wait has no samples.
@@ -32,6 +43,7 @@ class Baseline {
   // The first of the stack's methods that only the other requests run.
   [[nodiscard]] std::optional<size_t> NewCodeIn(const ComparedStack& stack,
                                                 const CallPaths& paths) const {
+    if (Counts(stack) && !has_both_) return std::nullopt;
     // Requests without any sample did not compute for long, but may make the same calls that wait.
     if (!is_known_ && stack.kind() != TimeKind::kCpu) return std::nullopt;
     // Every request runs its handler, though that may be too quick to be sampled.
@@ -49,11 +61,15 @@ class Baseline {
   }
 
  private:
+  [[nodiscard]] bool Counts(const ComparedStack& stack) const {
+    return (!has_base_ || stack.time->entry->baseline) && !stack.methods.empty();
+  }
   [[nodiscard]] double SamplesIn(NameId name) const {
     return has_both_ ? std::ranges::min(samples_[name]) : samples_[name][0];
   }
 
   std::vector<std::array<double, 2>> samples_;  // by name and group
+  bool has_base_;
   bool has_both_ = false;
   bool is_known_ = false;
 };

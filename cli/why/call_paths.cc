@@ -31,7 +31,7 @@ class CallPaths::Reducer {
   Reducer(const StackTable& table, CallPaths& paths)
       : table_(table), paths_(paths), steps_(table.frames.size()) {}
 
-  Reduced Reduce(const Stack& stack) {
+  [[gnu::flatten]] Reduced Reduce(const Stack& stack) {
     path_.clear();
     calls_.clear();
     Owner best = Owner::kNative;
@@ -80,14 +80,14 @@ class CallPaths::Reducer {
     steps_[frame] = {name, OwnerOf(table_, frame)};
   }
 
-  uint32_t KeepPath(bool cut) {
+  [[gnu::noinline]] uint32_t KeepPath(bool cut) {
     const size_t known = paths_.own_paths_.size();
     const uint32_t path = paths_.own_paths_.Intern(path_, cut);
     if (path == known) paths_.graph_.Add(path_);
     return path;
   }
 
-  uint32_t KeepLibraryCalls() {
+  [[gnu::noinline]] uint32_t KeepLibraryCalls() {
     if (calls_.empty()) return 0;
     std::vector<uint32_t> pairs;
     for (const auto& [step, called] : calls_) {

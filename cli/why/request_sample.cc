@@ -17,7 +17,7 @@ double LotOf(const Span& request) {
 
 }  // namespace
 
-void RequestSample::Add(const Span& request, double size) {
+[[gnu::flatten]] void RequestSample::Add(const Span& request, double size) {
   Add({request, size, size / LotOf(request)});
 }
 

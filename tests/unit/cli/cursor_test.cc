@@ -1,5 +1,6 @@
 #include "cli/jfr/cursor.h"
 
+#include <array>
 #include <map>
 #include <random>
 #include <string>
@@ -12,8 +13,8 @@ namespace {
 
 // Mostly with the high bit set, or mostly without, so that varints of every length occur.
 std::string RandomVarintBytes(std::mt19937& random) {
-  std::bernoulli_distribution goes_on(random() % 2 == 0 ? 0.2 : 0.85);
-  std::string bytes(random() % 60, '\0');
+  std::bernoulli_distribution goes_on(std::array{0.2, 0.5, 0.85}[random() % 3]);
+  std::string bytes(random() % 200, '\0');
   for (char& byte : bytes) byte = static_cast<char>((random() % 3) | (goes_on(random) ? 0x80 : 0));
   return bytes.append(Cursor::kSlack, '\0');
 }
@@ -26,7 +27,7 @@ TEST_CASE("skipping varints ends where reading them does") {
   std::mt19937 random(1);
   for (int round = 0; round < 20'000; ++round) {
     const std::string bytes = RandomVarintBytes(random);
-    const uint32_t count = random() % 20;
+    const uint32_t count = random() % 120;
     Cursor read = CursorOver(bytes);
     Cursor skipped = read;
     for (uint32_t i = 0; i < count; ++i) read.Long();
@@ -57,17 +58,22 @@ TEST_CASE("the last of some varints is found from their end, or not at all") {
 TEST_CASE("a short run of varints is one number, which no other values have") {
   std::mt19937 random(2);
   std::map<uint64_t, std::vector<uint64_t>> values_by_run;
-  for (int round = 0; round < 20'000; ++round) {
+  for (int round = 0; round < 5000; ++round) {
     const std::string bytes = RandomVarintBytes(random);
     Cursor read = CursorOver(bytes);
     Cursor cursor = read;
-    const size_t size = read.remaining();
-    const std::vector<uint64_t> values = {read.Long(), read.Long(), read.Long()};
-    if (!read.ok()) continue;
-    const uint64_t run = cursor.ShortRun(3);
-    REQUIRE((run != 0) == (size - read.remaining() <= 7));
-    REQUIRE(cursor.remaining() == (run == 0 ? size : read.remaining()));
-    if (run != 0) REQUIRE(values_by_run.try_emplace(run, values).first->second == values);
+    const size_t most = random() % 40;
+    size_t visited = 0;
+    const size_t done = cursor.ShortRuns(3, most, [&](uint64_t run) {
+      const std::vector<uint64_t> values = {read.Long(), read.Long(), read.Long()};
+      REQUIRE(run != 0);
+      REQUIRE(values_by_run.try_emplace(run, values).first->second == values);
+      ++visited;
+    });
+    REQUIRE((read.ok() && done == visited && done <= most));
+    REQUIRE(cursor.remaining() == read.remaining());
+    read.SkipVarints(3);
+    REQUIRE((done == most || cursor.remaining() < 64 || cursor.remaining() - read.remaining() > 7));
   }
   CHECK(values_by_run.size() > 100);
 }
