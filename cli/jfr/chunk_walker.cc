@@ -77,11 +77,11 @@ void ChunkWalker::WarnOfDamage(uint64_t offset) {
   if (!std::exchange(warned_, true)) warnings_.push_back(chunk_.Describe("damaged data", offset));
 }
 
-std::unique_ptr<Constants> ChunkWalker::ReadConstants(Constants::Claim claim) {
+std::vector<EventHead> ChunkWalker::AllCheckpoints() const {
   std::vector<EventHead> all;
   std::ranges::set_union(checkpoints_, chain_, std::back_inserter(all), {}, &EventHead::offset,
                          &EventHead::offset);
-  return std::make_unique<Constants>(chunk_, *metadata_, all, claim, warnings_);
+  return all;
 }
 
 }  // namespace spanprof::jfr

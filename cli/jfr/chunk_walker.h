@@ -48,8 +48,10 @@ class ChunkWalker {
   // During Walk(): from here on, events have followed each other without damage.
   [[nodiscard]] uint64_t intact_since() const { return intact_since_; }
 
-  // Call after Walk(), which finds the checkpoints that a broken chain does not lead to.
-  std::unique_ptr<Constants> ReadConstants(Constants::Claim claim);
+  // The checkpoints that the header leads to. Another thread may ask during Walk().
+  [[nodiscard]] const std::vector<EventHead>& chain() const { return chain_; }
+  // Call after Walk(), which finds those that a broken chain does not lead to.
+  [[nodiscard]] std::vector<EventHead> AllCheckpoints() const;
 
   // One warning per chunk is enough.
   void WarnOfDamage(uint64_t offset);

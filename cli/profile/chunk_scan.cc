@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/jfr/chunk_walker.h"
+#include "cli/profile/parallel.h"
 #include "events/foreign.h"
 #include "events/requests.h"
 #include "events/spans.h"
@@ -12,6 +13,7 @@ namespace {
 
 // One worker's share of a later pass over the spans: as much as it reads at once.
 constexpr uint64_t kSpanRangeSize = jfr::EventReader::kWindow;
+constexpr uint64_t kLargeChunk = 1 << 20;
 
 // What to do with the events of a type.
 struct Route {
@@ -49,6 +51,39 @@ std::vector<Route> PlanRoutes(ChunkScan& scan, const jfr::Subscriptions& subscri
                              [&](jfr::EventCollector* one) { return one->Add(fields); });
 }
 
+void RouteEvents(jfr::ChunkWalker& walker, std::span<Route> routes, ReadProgress& progress) {
+  walker.Walk(progress.done, [&, routes](const jfr::Type& type, const jfr::EventHead& head,
+                                         const jfr::Cursor& fields) {
+    Route& route = routes[type.index];
+    route.count += head.count;
+    if (route.spans != nullptr) {
+      std::vector<ByteRange>& ranges = route.spans->ranges;
+      const uint64_t end = head.offset + head.size;
+      if (ranges.empty() || end - ranges.back().begin > kSpanRangeSize ||
+          ranges.back().begin < walker.intact_since()) [[unlikely]] {
+        ranges.push_back({head.offset, end});
+      }
+      ranges.back().end = end;
+    }
+    if (route.collectors != nullptr && !Collect(route, fields)) walker.WarnOfDamage(head.offset);
+  });
+}
+
+// Gives the warnings.
+std::vector<std::string> ReadConstants(const jfr::Chunk& chunk,
+                                       std::span<const jfr::EventHead> checkpoints,
+                                       ChunkScan& scan) {
+  std::vector<std::string> warnings;
+  scan.constants.reset();
+  scan.thread_pool = std::make_unique<ThreadPoolReader>(*scan.metadata);
+  const auto claim = [&](const jfr::Type& type, uint64_t id, jfr::Cursor value) {
+    return scan.thread_pool->Claim(type, id, value);
+  };
+  scan.constants =
+      std::make_unique<jfr::Constants>(chunk, *scan.metadata, checkpoints, claim, warnings);
+  return warnings;
+}
+
 }  // namespace
 
 ChunkScan ScanChunk(const jfr::Chunk& chunk, absl::FunctionRef<void(jfr::Subscriptions&)> subscribe,
@@ -64,28 +99,14 @@ ChunkScan ScanChunk(const jfr::Chunk& chunk, absl::FunctionRef<void(jfr::Subscri
   if (const jfr::Type* spans = scan.metadata->Find(events::Span::kType.name);
       spans != nullptr && routes[spans->index].collectors == nullptr)
     walker.JoinRunsOf(*spans);
-  walker.Walk(progress.done,
-              [&, routes = routes.data()](const jfr::Type& type, const jfr::EventHead& head,
-                                          const jfr::Cursor& fields) {
-                Route& route = routes[type.index];
-                route.count += head.count;
-                if (route.spans != nullptr) {
-                  std::vector<ByteRange>& ranges = route.spans->ranges;
-                  const uint64_t end = head.offset + head.size;
-                  if (ranges.empty() || end - ranges.back().begin > kSpanRangeSize ||
-                      ranges.back().begin < walker.intact_since()) [[unlikely]] {
-                    ranges.push_back({head.offset, end});
-                  }
-                  ranges.back().end = end;
-                }
-                if (route.collectors != nullptr && !Collect(route, fields))
-                  walker.WarnOfDamage(head.offset);
-              });
+  std::vector<std::string> of_constants;
+  DoBoth(
+      chunk.size >= kLargeChunk, [&] { RouteEvents(walker, routes, progress); },
+      [&] { of_constants = ReadConstants(chunk, walker.chain(), scan); });
+  if (const auto all = walker.AllCheckpoints(); all.size() != walker.chain().size())
+    of_constants = ReadConstants(chunk, all, scan);
+  scan.warnings.insert(scan.warnings.end(), of_constants.begin(), of_constants.end());
   for (const Route& route : routes) scan.counts.push_back(route.count);
-  scan.thread_pool = std::make_unique<ThreadPoolReader>(*scan.metadata);
-  scan.constants = walker.ReadConstants([&](const jfr::Type& type, uint64_t id, jfr::Cursor value) {
-    return scan.thread_pool->Claim(type, id, value);
-  });
   for (const auto& [type, collector] : subscriptions.collectors)
     collector->Resolve(*scan.constants, chunk.header.varints);
   return scan;

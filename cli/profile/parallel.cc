@@ -25,4 +25,10 @@ void ParallelFor(size_t count, absl::FunctionRef<void(size_t, size_t)> work) {
   run(0);
 }
 
+void DoBoth(bool is_large, absl::FunctionRef<void()> first, absl::FunctionRef<void()> second) {
+  const std::jthread other = is_large && WorkerCount() > 1 ? std::jthread(second) : std::jthread();
+  first();
+  if (!other.joinable()) second();
+}
+
 }  // namespace spanprof

@@ -14,6 +14,9 @@ size_t WorkerCount();
 // `worker` is below WorkerCount().
 void ParallelFor(size_t count, absl::FunctionRef<void(size_t worker, size_t index)> work);
 
+// Calls both, at once if there are two workers and `is_large` says that it is worth a thread.
+void DoBoth(bool is_large, absl::FunctionRef<void()> first, absl::FunctionRef<void()> second);
+
 // A value for each worker, in cache lines of its own.
 template <typename T>
 class PerWorker {

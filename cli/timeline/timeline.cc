@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "cli/profile/parallel.h"
 #include "cli/timeline/critical_path.h"
 #include "cli/timeline/holder_search.h"
 #include "cli/timeline/idleness.h"
@@ -118,13 +119,22 @@ std::optional<Slice> Cut(Slice slice, int64_t from, int64_t to, bool closed) {
 Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackId)> keeps)
     : profile_(profile),
       stops_(FindStops(profile)),
-      holder_frames_(profile),
       interval_(std::max(profile.activity.cpu_interval, profile.activity.wall_interval)) {
   if (interval_ == 0) interval_ = kUsualInterval;
-  const std::vector<Observation>& observations = profile.activity.observations;
+  constexpr size_t kManyObservations = 5000;
+  DoBoth(
+      profile.activity.observations.size() >= kManyObservations, [&] { AddObservations(); },
+      [&] { holder_frames_ = std::make_unique<HolderFrames>(profile); });
+  FindHolders();
+  MeasureThinning();
+  if (std::erase_if(slices_, [&](const Slice& slice) { return !keeps(slice.stack); }) != 0) Index();
+}
+
+void Timeline::AddObservations() {
+  const std::vector<Observation>& observations = profile_.activity.observations;
   const bool has_cpu_samples =
       std::ranges::count(observations, ObservedState::kOnCpu, &Observation::seen) != 0;
-  Classifier classifier(profile.stacks);
+  Classifier classifier(profile_.stacks);
   std::vector<Slice> of_thread;
   ReserveInHugePages(slices_, observations.size());
   for (const Observation& one : observations) {
@@ -132,7 +142,7 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
     if (!of_thread.empty() && of_thread[0].thread != one.thread)
       AddThread(std::exchange(of_thread, {}));
     Classification kind = classifier.Of(one.seen, one.stack);
-    if (AwaitsHeldOffGc(one, kind.awaits_thread, profile)) kind = {TimeKind::kGc, false};
+    if (AwaitsHeldOffGc(one, kind.awaits_thread, profile_)) kind = {TimeKind::kGc, false};
     of_thread.push_back({.start = one.start,
                          .end = one.end,
                          .weight = one.weight,
@@ -146,9 +156,6 @@ Timeline::Timeline(const ActivityProfile& profile, absl::FunctionRef<bool(StackI
   }
   AddThread(of_thread);
   Index();
-  FindHolders();
-  MeasureThinning();
-  if (std::erase_if(slices_, [&](const Slice& slice) { return !keeps(slice.stack); }) != 0) Index();
 }
 
 // A wait that was timed exactly takes the place of the samples in it. Its copies stand for waits
@@ -211,7 +218,7 @@ void Timeline::MeasureThinning() {
 }
 
 void Timeline::FindHolders() {
-  HolderSearch search(*this, holder_frames_);
+  HolderSearch search(*this, *holder_frames_);
   for (Slice& slice : slices_) {
     if (slice.kind == TimeKind::kLock) search.FindFor(slice);
   }

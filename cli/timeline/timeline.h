@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -78,13 +79,14 @@ class Timeline {
 
   // The method of a holder's stack that has the lock which `waiter` waits for; empty if unknown.
   [[nodiscard]] std::string HolderFrameName(StackId holder, StackId waiter) const {
-    return NameOrNone(profile_.stacks, holder_frames_.Find(holder, waiter));
+    return NameOrNone(profile_.stacks, holder_frames_->Find(holder, waiter));
   }
 
  private:
   void AppendOfThread(const Span& span, std::vector<Slice>& out) const;
   // From when on a stop held up a request that was on no thread; nothing if it did not.
   [[nodiscard]] std::optional<int64_t> HeldUpFrom(const Segment& segment, const Stop& stop) const;
+  void AddObservations();
   void AddThread(std::span<const Slice> slices);
   void Index();
   void FindHolders();
@@ -92,7 +94,7 @@ class Timeline {
 
   const ActivityProfile& profile_;
   const std::map<size_t, std::vector<Stop>> stops_;
-  const HolderFrames holder_frames_;
+  std::unique_ptr<const HolderFrames> holder_frames_;
   int64_t interval_ = 0;
   bool is_thinned_ = false;
   double wait_period_ = 0;
