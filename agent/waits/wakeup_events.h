@@ -81,7 +81,8 @@ class WakeupEvents {
     const uint64_t since = waiter.since.load(std::memory_order_relaxed);
     waiter.since.store(0, std::memory_order_relaxed);
     OnPermitUsed(thread);
-    if (IsBrief(since, end)) return waiter.last_end.store(0, std::memory_order_relaxed);
+    if (IsBrief(since, end) || IsBreather(thread, since, end))
+      return waiter.last_end.store(0, std::memory_order_relaxed);
     EndPark(env, thread, since, end, timeout);
   }
   std::optional<Ending> BeforeUnpark(int64_t java_id) {
@@ -129,6 +130,12 @@ class WakeupEvents {
   // Too short to be worth finding out what it was for.
   [[nodiscard]] bool IsBrief(uint64_t since, uint64_t end) const {
     return end < (since & ~Waiter::kEnded) + (threshold_.load(std::memory_order_relaxed) / 16);
+  }
+  // A short park just after a span, as a busy pool's workers make between all their requests.
+  [[nodiscard]] bool IsBreather(const ThreadRecord& thread, uint64_t since, uint64_t end) const {
+    const uint64_t last_span = thread.watch.spans.last_opened();
+    return last_span != 0 && end < last_span + threshold_.load(std::memory_order_relaxed) &&
+           !IsInSpan(thread) && waiters_.Of(thread).awaited_at < (since & ~Waiter::kEnded);
   }
   static bool IsInSpan(const ThreadRecord& thread) {
     return !thread.watch.open().empty() || thread.watch.always;

@@ -178,6 +178,31 @@ TEST_CASE("threads outside spans count only while a request waits") {
   CHECK(scene.Written().size() == 1);
 }
 
+TEST_CASE("a worker's short parks between its spans are no wait, unless it is awaited") {
+  const bool is_awaited = GENERATE(false, true);
+  WakeupScene scene;
+  auto request = scene.Request(1);
+  auto worker = scene.Outsider(2);
+  scene.wakeups.NoteWaiting({.key = request.record.key}, &request.record);
+  OpenSpans& spans = scene.process.channels.open_spans;
+  for (int round = 0; round < 2; ++round) {
+    const uint64_t start = scene.process.Now();
+    spans.Open(worker.record, 2, start);
+    spans.Close(worker.record, 2, start);
+    scene.Park(worker, 7);
+    if (is_awaited) scene.wakeups.NoteAwaited(2);
+    FakeTime::Advance(3ms);
+    scene.Unpark(worker);
+    scene.Return(worker);
+  }
+  CHECK(scene.Written().size() == (is_awaited ? 1 : 0));
+
+  FakeTime::Advance(1ms);
+  scene.Turn(worker, 8, 3ms);
+  scene.Turn(worker, 8, 3ms);
+  CHECK(scene.Written().size() == (is_awaited ? 2 : 1));
+}
+
 TEST_CASE("a worker's waits are all told if they hold up a request, and few if it is idle") {
   constexpr size_t kRounds = 50;
   const bool is_link = GENERATE(false, true);

@@ -4,8 +4,8 @@ package spanprof.request;
  * When a request came, for {@link Request#begin}. Call once its first bytes have been read.
  *
  * <p>Only the kernel knows how long bytes lay unread. Asking costs as much as all the rest of a
- * request's hooks, so it is done once a millisecond, and for every request only while they are
- * found to be late. A socket is a channel of java.nio, an Integer descriptor, or null.
+ * request's hooks, so it is done every 1 to 3 ms, and for every request only while they are found
+ * to be late. A socket is a channel of java.nio, an Integer descriptor, or null.
  */
 public final class Arrival {
   private static final Member DESCRIPTOR = Member.of("fdVal");
@@ -24,7 +24,8 @@ public final class Arrival {
      */
     long arrival(Object socket, long known, long now, long slack) {
       long silence = now - lastAsked;
-      if (silence < Ticks.MILLISECOND && now >= askAllUntil) {
+      // No wait that is shorter than the slack would count.
+      if (silence < Ticks.MILLISECOND + slack / 2 && now >= askAllUntil) {
         return known;
       }
       lastAsked = now;
