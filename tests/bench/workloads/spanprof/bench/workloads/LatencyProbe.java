@@ -29,10 +29,11 @@ final class LatencyProbe {
           // The connection is kept only once all has been read.
         }
       }
+      // At the timed pace, this client would be compiled all through the measurement.
       if (timed) {
         (recording ? on : off).add(System.nanoTime() - began);
+        Thread.sleep(PAUSE_MILLIS);
       }
-      Thread.sleep(PAUSE_MILLIS);
     }
   }
 
