@@ -58,7 +58,7 @@ std::vector<BlamedPaths::Call> BlamedPaths::CallsOf(StackId stack) {
     if (owner == Owner::kNobody) continue;
     const bool is_callback = std::exchange(caller, owner) != owner;
     if (owner != best) continue;
-    const MethodId method = table.traits[frame].method;
+    const MethodId method = table.frames[frame].method;
     // However deep a recursion is, it is one path.
     uint32_t& place = places_[method];
     if (place < calls.size() && calls[place].method == method) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/jfr/huge_pages.h"
 #include "cli/jfr/strings.h"
-#include "common/huge_pages.h"
 
 namespace spanprof::jfr {
 

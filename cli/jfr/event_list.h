@@ -10,7 +10,7 @@
 
 #include "cli/jfr/constants.h"
 #include "cli/jfr/event_decoder.h"
-#include "common/huge_pages.h"
+#include "cli/jfr/huge_pages.h"
 
 namespace spanprof::jfr {
 

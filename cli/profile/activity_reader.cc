@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cli/jfr/huge_pages.h"
 #include "cli/profile/sample_weights.h"
-#include "common/huge_pages.h"
 
 namespace spanprof {
 namespace {

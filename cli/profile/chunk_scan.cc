@@ -99,11 +99,15 @@ ChunkScan ScanChunk(const jfr::Chunk& chunk, absl::FunctionRef<void(jfr::Subscri
   if (const jfr::Type* spans = scan.metadata->Find(events::Span::kType.name);
       spans != nullptr && routes[spans->index].collectors == nullptr)
     walker.JoinRunsOf(*spans);
+  // Only the walk shows whether the chain has all checkpoints. For a large chunk, the bet pays.
+  const bool reads_ahead = chunk.size >= kLargeChunk;
   std::vector<std::string> of_constants;
   DoBoth(
-      chunk.size >= kLargeChunk, [&] { RouteEvents(walker, routes, progress); },
-      [&] { of_constants = ReadConstants(chunk, walker.chain(), scan); });
-  if (const auto all = walker.AllCheckpoints(); all.size() != walker.chain().size())
+      reads_ahead, [&] { RouteEvents(walker, routes, progress); },
+      [&] {
+        if (reads_ahead) of_constants = ReadConstants(chunk, walker.chain(), scan);
+      });
+  if (const auto all = walker.AllCheckpoints(); !reads_ahead || all.size() != walker.chain().size())
     of_constants = ReadConstants(chunk, all, scan);
   scan.warnings.insert(scan.warnings.end(), of_constants.begin(), of_constants.end());
   for (const Route& route : routes) scan.counts.push_back(route.count);

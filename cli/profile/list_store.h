@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "common/huge_pages.h"
+#include "cli/jfr/huge_pages.h"
 
 namespace spanprof {
 

@@ -11,7 +11,6 @@ FrameId StackTable::AddFrame(const StackFrame& frame) {
   const Method& method = methods[frame.method];
   const std::string_view type = texts[frame.type];
   FrameTraits& added = traits.emplace_back();
-  added.method = frame.method;
   added.class_name = method.class_name;
   added.is_java = IsJavaMethod(method) && type != "C++" && type != "Kernel";
   if (texts[method.name].starts_with('[') ||

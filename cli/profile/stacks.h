@@ -72,7 +72,6 @@ class StackSet {
 
 // What the names of a frame say of it, which is asked for each frame of each stack.
 struct FrameTraits {
-  MethodId method = 0;
   TextId class_name = 0;
   bool is_java = false;
   // If it is a Java frame's, its class may have a lesser one.

@@ -161,9 +161,13 @@ SpanSample SampleSpans(const SpanSource& spans, const PageTags& tags, const Time
   for (size_t worker = 1; worker < WorkerCount(); ++worker) samplers[0].Add(samplers[worker]);
   samplers[0].Finish(kept);
 
-  std::ranges::sort(kept, {}, [](const std::pair<Span, double>& entry) {
-    const Span& span = entry.first;
-    return std::tuple(-span.duration(), span.start, span.thread, span.tag);
+  // Not by the tags' ids, which depend on the order in which workers met them.
+  std::ranges::sort(kept, [&](const auto& left, const auto& right) {
+    const auto order = [&](const Span& span) {
+      return std::tuple(span.start, span.thread, tags.PlaceOf(span.tag));
+    };
+    const auto longer = left.first.duration() <=> right.first.duration();
+    return longer != 0 ? longer > 0 : order(left.first) < order(right.first);
   });
   SpanSample sample;
   for (const auto& [span, weight] : kept) {

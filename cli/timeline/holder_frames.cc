@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "cli/timeline/frame_roles.h"
-#include "cli/timeline/time_kinds.h"
 
 namespace spanprof {
 namespace {
@@ -45,11 +44,6 @@ MethodId LockSiteOf(const StackTable& table, StackId waiter) {
 
 HolderFrames::HolderFrames(const ActivityProfile& profile) : table_(profile.stacks) {
   if (profile.activity.holdings.empty()) return;
-  Classifier classifier(table_);
-  for (const Observation& one : profile.activity.observations) {
-    if (classifier.Of(one.seen, one.stack).kind == TimeKind::kLock)
-      lock_sites_.insert(LockSiteOf(table_, one.stack));
-  }
   absl::flat_hash_map<MethodId, MethodId> first_callers;
   absl::flat_hash_set<MethodId> callers;
   for (StackId stack = 0; stack < table_.stacks.size(); ++stack) {

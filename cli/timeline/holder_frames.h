@@ -24,6 +24,9 @@ class HolderFrames {
   // `profile` outlives this.
   explicit HolderFrames(const ActivityProfile& profile);
 
+  // For each wait for a lock, before any question.
+  void NoteWaiter(StackId waiter) { lock_sites_.insert(LockSiteOf(table_, waiter)); }
+
   // The method in which the waiter takes the lock, if the holder is in it too. Or else the holder's
   // innermost method that is no mere helper. 0 for an empty stack.
   [[nodiscard]] MethodId Find(StackId holder, StackId waiter) const;

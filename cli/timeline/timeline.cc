@@ -5,13 +5,13 @@
 #include <optional>
 #include <utility>
 
+#include "cli/jfr/huge_pages.h"
 #include "cli/profile/parallel.h"
 #include "cli/timeline/critical_path.h"
 #include "cli/timeline/holder_search.h"
 #include "cli/timeline/idleness.h"
 #include "cli/timeline/sampler_gaps.h"
 #include "cli/timeline/stop_cost.h"
-#include "common/huge_pages.h"
 
 namespace spanprof {
 namespace {
@@ -218,6 +218,9 @@ void Timeline::MeasureThinning() {
 }
 
 void Timeline::FindHolders() {
+  for (const Slice& slice : slices_) {
+    if (slice.kind == TimeKind::kLock) holder_frames_->NoteWaiter(slice.stack);
+  }
   HolderSearch search(*this, *holder_frames_);
   for (Slice& slice : slices_) {
     if (slice.kind == TimeKind::kLock) search.FindFor(slice);

@@ -94,7 +94,7 @@ class Timeline {
 
   const ActivityProfile& profile_;
   const std::map<size_t, std::vector<Stop>> stops_;
-  std::unique_ptr<const HolderFrames> holder_frames_;
+  std::unique_ptr<HolderFrames> holder_frames_;
   int64_t interval_ = 0;
   bool is_thinned_ = false;
   double wait_period_ = 0;
