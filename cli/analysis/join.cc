@@ -10,7 +10,8 @@ namespace spanprof {
 namespace {
 
 void MergeOverlaps(std::vector<TaggedRange>& ranges) {
-  std::ranges::sort(ranges, {}, [](const TaggedRange& range) {
+  // Each worker's are in order, which is the worst case of a quicksort.
+  std::ranges::stable_sort(ranges, {}, [](const TaggedRange& range) {
     return std::pair(range.tag, range.samples.begin);
   });
   size_t kept = 0;

@@ -92,7 +92,8 @@ bool CountCrossings(std::span<const Span> batch, CountByTag& crossings) {
 
 }  // namespace
 
-// Which threads have spans in several batches. With a thread for each request, few do.
+// Which threads have plain spans, and which in several batches. With a thread for each request, few
+// do.
 class Outermost::ThreadMarks {
  public:
   explicit ThreadMarks(size_t id_limit) : words_((id_limit / kPerWord) + 1) {}
@@ -101,6 +102,9 @@ class Outermost::ThreadMarks {
   void Mark(ThreadId thread) {
     std::atomic<uint64_t>& word = words_[thread / kPerWord];
     if ((word.fetch_or(BitOf(thread)) & BitOf(thread)) != 0) word |= BitOf(thread) << 1;
+  }
+  [[nodiscard]] bool IsInAny(ThreadId thread) const {
+    return (words_[thread / kPerWord] & BitOf(thread)) != 0;
   }
   [[nodiscard]] bool IsInSeveral(ThreadId thread) const {
     return (words_[thread / kPerWord] & BitOf(thread) << 1) != 0;
@@ -118,7 +122,7 @@ Outermost::Outermost(const SpanSource& every_span, const Profile& profile,
     : traces_(profile.spans->traces()) {
   ThreadMarks marks(profile.threads.id_limit());
   if (!Survey(every_span, marks, observer) && traces_.size() == 0) return;
-  NestOperations();
+  NestOperations(marks);
   if (has_plain_spans_) FindEnclosing(every_span, marks);
   CountNested(every_span);
 }
@@ -153,7 +157,7 @@ bool Outermost::Survey(const SpanSource& spans, ThreadMarks& marks, SpanStore::V
 }
 
 // One that mostly runs after its request is over, such as a job that it queued, is no part of it.
-void Outermost::NestOperations() {
+void Outermost::NestOperations(const ThreadMarks& marks) {
   request_of_operation_.resize(traces_.size());
   std::vector<const Operation*> requests;
   for (OperationId id = 0; id < traces_.size(); ++id) {
@@ -167,8 +171,10 @@ void Outermost::NestOperations() {
       continue;
     }
     if (!has_plain_spans_) continue;
-    for (const Activation& stretch : traces_.OwnActivations(id))
+    for (const Activation& stretch : traces_.OwnActivations(id)) {
+      if (!marks.IsInAny(stretch.thread)) continue;
       enclosing_.push_back({stretch.start, stretch.end, stretch.thread, requests.back()->tag, id});
+    }
   }
 }
 
@@ -190,7 +196,7 @@ void Outermost::FindEnclosing(const SpanSource& spans, const ThreadMarks& marks)
   });
   const std::vector<Span> edges = std::move(found).Concatenate();
   enclosing_.insert(enclosing_.end(), edges.begin(), edges.end());
-  std::ranges::sort(enclosing_, {}, NestingOrder);
+  std::ranges::sort(enclosing_, {}, [](const Span& span) { return NestingOrder(span); });
   size_t kept = 0;
   for (const Span& span : enclosing_) {
     if (kept == 0 || enclosing_[kept - 1].thread != span.thread ||

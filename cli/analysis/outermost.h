@@ -42,7 +42,7 @@ class Outermost {
   class ThreadMarks;
 
   bool Survey(const SpanSource& spans, ThreadMarks& marks, SpanStore::Visitor observer);
-  void NestOperations();
+  void NestOperations(const ThreadMarks& marks);
   void FindEnclosing(const SpanSource& spans, const ThreadMarks& marks);
   void CountNested(const SpanSource& spans);
   // Gets each span, with the tag of the request that it is a part of.

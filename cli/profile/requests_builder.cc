@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <tuple>
 
+#include "cli/jfr/huge_pages.h"
+
 namespace spanprof {
 
 RequestsBuilder::RequestsBuilder(TraceDraft& draft, size_t requests, size_t stretches)
     : draft_(draft) {
-  draft.operations.reserve(draft.operations.size() + requests);
-  draft.activations.reserve(draft.activations.size() + stretches);
+  ReserveInHugePages(draft.operations, draft.operations.size() + requests);
+  ReserveInHugePages(draft.activations, draft.activations.size() + stretches);
   draft.repeated.ReserveWithAnyTag(stretches);
 }
 
@@ -44,7 +46,8 @@ void RequestsBuilder::Add(uint32_t process, std::span<const RequestEvent> reques
 }
 
 void RequestsBuilder::Add(uint32_t process, std::span<const StretchEvent> stretches) {
-  for (const StretchEvent& event : stretches) {
+  for (size_t ahead = RepeatedSpans::kLookAhead; const StretchEvent& event : stretches) {
+    if (ahead < stretches.size()) draft_.repeated.Prefetch(stretches[ahead++].span);
     const Span& span = event.span;
     // Also with no thread: the agent may have forgotten one that ended chunks before its request.
     if (!event.provisional) draft_.repeated.AddWithAnyTag(span);

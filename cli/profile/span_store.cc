@@ -141,7 +141,8 @@ void SpanStore::DecodeEach(ReadProgress& progress, Visitor visit) {
     std::vector<Span>& batch = batches[worker];
     DecodePlain<true>(spans, range, progress, batch);
     if (!traces_.repeated().empty()) {
-      std::erase_if(batch, [&](const Span& span) { return traces_.repeated().Has(span); });
+      traces_.repeated().EraseIf(batch,
+                                 [&](const Span& one) { return traces_.repeated().Has(one); });
       if (batch.empty()) range.end = range.begin;  // so that later passes skip it
     }
     if (holds) kept[worker].push_back(held_spans_[worker].Keep(batch));
@@ -244,7 +245,7 @@ void SpanStore::ReadMarks(const MarkTags& mark_tags, TraceDraft& draft, ReadProg
   const auto read = [&](size_t worker, const ChunkSpans& spans, ByteRange& range) {
     std::vector<Span>& batch = batches[worker];
     DecodePlain<false>(spans, range, progress, batch);
-    std::erase_if(batch, [&](Span span) {
+    draft.repeated.EraseIf(batch, [&](Span span) {
       if (draft.repeated.HasExactly(span)) return true;
       span.operation = marked.Find(spans.layout.process, span);
       if (span.traced()) of_requests[worker].push_back(span);

@@ -6,6 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "cli/jfr/huge_pages.h"
+
 namespace spanprof {
 
 Traces::Traces(TraceDraft draft)
@@ -15,14 +17,13 @@ Traces::Traces(TraceDraft draft)
       repeated_(std::move(draft.repeated)),
       crossing_tags_(std::move(draft.crossing_tags)),
       renamed_shares_(std::move(draft.renamed_shares)) {
-  std::vector<OperationId> places = PlaceInTrees(draft.parents);
+  const std::vector<OperationId> places = PlaceInTrees(draft.parents);
   for (Activation& activation : activations_) activation.operation = places[activation.operation];
-  for (OperationId id = 0; id < places.size(); ++id) {
-    while (places[id] != id) {
-      std::swap(operations_[id], operations_[places[id]]);
-      std::swap(places[id], places[places[id]]);
-    }
-  }
+  std::vector<Operation> placed;
+  ReserveInHugePages(placed, size());
+  placed.resize(size());
+  for (OperationId id = 0; id < size(); ++id) placed[places[id]] = operations_[id];
+  operations_ = std::move(placed);
   IndexActivations();
 }
 
@@ -70,19 +71,19 @@ std::vector<OperationId> Traces::PlaceInTrees(const std::vector<OperationId>& pa
   return places;
 }
 
-// In linear time, with activations_begin as each operation's next free place.
+// A counting sort. Done in place, it would wait for one cache miss after another.
 void Traces::GroupActivations() {
-  std::vector<uint32_t> ends(size());
-  for (const Activation& one : activations_) ++ends[one.operation];
-  std::inclusive_scan(ends.begin(), ends.end(), ends.begin());
-  for (OperationId id = 1; id < size(); ++id) operations_[id].activations_begin = ends[id - 1];
-  for (OperationId id = 0; id < size(); ++id) {
-    for (uint32_t& next = operations_[id].activations_begin; next < ends[id];) {
-      Activation& one = activations_[next];
-      std::swap(one, activations_[operations_[one.operation].activations_begin++]);
-    }
-    std::ranges::sort(activations_.begin() + (id == 0 ? 0 : ends[id - 1]),
-                      activations_.begin() + ends[id], {}, [](const Activation& one) {
+  std::vector<uint32_t> next(size());
+  for (const Activation& one : activations_) ++next[one.operation];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), uint32_t{0});
+  std::vector<Activation> grouped;
+  ReserveInHugePages(grouped, activations_.size());
+  grouped.resize(activations_.size());
+  for (const Activation& one : activations_) grouped[next[one.operation]++] = one;
+  activations_ = std::move(grouped);
+  for (uint32_t begin = 0; const uint32_t end : next) {
+    std::ranges::sort(activations_.begin() + std::exchange(begin, end), activations_.begin() + end,
+                      {}, [](const Activation& one) {
                         return std::tuple(one.start, one.thread, one.end, one.submitted());
                       });
   }

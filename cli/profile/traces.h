@@ -67,9 +67,27 @@ struct Operation {
 // The plain spans that Traces stands for. Most only repeat an activation, for other tools.
 class RepeatedSpans {
  public:
+  static constexpr size_t kLookAhead = 16;
+
   void Add(const Span& span) { exact_.insert(absl::HashOf(DigestOf(span), span.tag)); }
   void AddWithAnyTag(const Span& span) { any_tag_.insert(DigestOf(span)); }
   void ReserveWithAnyTag(size_t count) { any_tag_.reserve(count); }
+
+  // Each use of a large set is a cache miss, unless this comes a little before it.
+  void Prefetch(const Span& span) const {
+    any_tag_.prefetch(DigestOf(span));
+    if (!exact_.empty()) exact_.prefetch(absl::HashOf(DigestOf(span), span.tag));
+  }
+  // Like std::erase_if, for a test that asks this set.
+  template <typename Test>
+  void EraseIf(std::vector<Span>& spans, const Test& test) const {
+    size_t kept = 0;
+    for (size_t index = 0; index < spans.size(); ++index) {
+      if (index + kLookAhead < spans.size()) Prefetch(spans[index + kLookAhead]);
+      if (!test(spans[index])) spans[kept++] = spans[index];
+    }
+    spans.resize(kept);
+  }
 
   [[nodiscard]] bool HasExactly(const Span& span) const {
     return !exact_.empty() && exact_.contains(absl::HashOf(DigestOf(span), span.tag));

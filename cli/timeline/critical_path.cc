@@ -14,16 +14,18 @@ enum class Rank : uint8_t { kOwnThread, kTask, kQueue, kUnfinishedTask, kUnfinis
 struct RankedWork : Segment {
   Rank rank;
 };
+using RankedWorks = absl::InlinedVector<RankedWork, 4>;
 
 // Joins neighbours in one place that meet or overlap.
-template <typename T>
-void JoinNeighbours(std::vector<T>& items, const auto& place_of) {
+void JoinNeighbours(auto& items, const auto& place_of) {
   size_t kept = 0;
-  for (const T& next : items) {
-    if (kept == 0 || place_of(items[kept - 1]) != place_of(next) ||
-        items[kept - 1].end < next.start)
-      items[kept++] = next;
-    items[kept - 1].end = std::max(items[kept - 1].end, next.end);
+  for (const auto& next : items) {
+    if (kept != 0 && place_of(items[kept - 1]) == place_of(next) &&
+        items[kept - 1].end >= next.start) {
+      items[kept - 1].end = std::max(items[kept - 1].end, next.end);
+    } else if (auto& place = items[kept++]; &place != &next) {
+      place = next;
+    }
   }
   items.erase(items.begin() + static_cast<ptrdiff_t>(kept), items.end());
 }
@@ -58,7 +60,7 @@ class Claims {
     Claim({from, by.end}, by);
   }
 
-  std::vector<Segment> Finish() && {
+  CriticalPath Finish() && {
     ClaimAround({}, {bounds_.start, bounds_.end});
     std::ranges::sort(segments_, {}, &Segment::start);
     JoinNeighbours(segments_, [](const Segment& one) { return std::pair(one.thread, one.queued); });
@@ -68,7 +70,7 @@ class Claims {
  private:
   Interval bounds_;
   std::map<int64_t, int64_t> free_;  // each gap's start, by its end
-  std::vector<Segment> segments_;
+  CriticalPath segments_;
 };
 
 // Calls `visit` with those of the request and its descendants that it can have time of. What was
@@ -97,7 +99,7 @@ void ForEachActivation(const Span& request, const Traces& traces, const Visit& v
 
 // A task that queued the request's last step, while nothing else ran, is no background job. It only
 // had not returned yet when that step was done.
-void PromoteLastSubmitter(std::vector<RankedWork>& works) {
+void PromoteLastSubmitter(RankedWorks& works) {
   const RankedWork* last = nullptr;
   for (const RankedWork& work : works) {
     if (work.rank == Rank::kQueue && (last == nullptr || work.end > last->end)) last = &work;
@@ -117,10 +119,9 @@ void PromoteLastSubmitter(std::vector<RankedWork>& works) {
 }
 
 // In order of start.
-std::vector<RankedWork> WorkOf(const Span& request, const Traces& traces) {
+RankedWorks WorkOf(const Span& request, const Traces& traces) {
   const ThreadId own = traces[request.operation].thread;
-  std::vector<RankedWork> works;
-  works.reserve(4);
+  RankedWorks works;
   ForEachActivation(request, traces, [&](const Activation& one) {
     const auto add = [&](int64_t start, int64_t end, bool queued, Rank rank) {
       const Segment part{std::max(start, request.start), std::min(end, request.end), one.thread,
@@ -180,9 +181,8 @@ std::vector<Interval> SeenRuns(const Segment& stretch, bool waiting,
   return runs;
 }
 
-std::vector<Segment> FillGaps(const Span& request, std::span<const RankedWork> works) {
-  std::vector<Segment> segments;
-  segments.reserve(works.size() + 1);
+CriticalPath FillGaps(const Span& request, std::span<const RankedWork> works) {
+  CriticalPath segments;
   int64_t now = request.start;
   for (const RankedWork& work : works) {
     if (work.start > now) segments.push_back({now, work.start});
@@ -201,7 +201,7 @@ auto AwaitedFirst(const RankedWork& one) {
 
 // Leaves to unfinished work only the waits that the request ends with, or gives up with. Had an
 // earlier one been for that work, the work would be over.
-void ClaimAllButLastWaits(std::vector<RankedWork> finished, const Span& request,
+void ClaimAllButLastWaits(RankedWorks finished, const Span& request,
                           std::span<const Interval> overlaps, const Timeline& timeline,
                           Claims& claims) {
   std::ranges::sort(finished, {}, AwaitedFirst);
@@ -232,8 +232,8 @@ std::vector<Span> StretchesOf(const Span& request, const Traces& traces) {
 
 // The burden of proof differs, since a short stretch seldom holds a sample: without one, the
 // request's own thread is taken to wait, and any other to work.
-std::vector<Segment> CriticalPathOf(const Span& request, const Timeline& timeline) {
-  std::vector<RankedWork> works = WorkOf(request, timeline.profile().spans->traces());
+CriticalPath CriticalPathOf(const Span& request, const Timeline& timeline) {
+  RankedWorks works = WorkOf(request, timeline.profile().spans->traces());
   if (FindOverlaps(works).empty()) return FillGaps(request, works);
   PromoteLastSubmitter(works);
   const auto place_of = [](const RankedWork& one) { return std::pair(one.rank, one.thread); };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "cli/timeline/timeline.h"
 
 namespace spanprof {
@@ -22,6 +23,9 @@ struct Segment {
   bool queued = false;
 };
 
+// The usual request has a queue and a stretch, and there may be millions.
+using CriticalPath = absl::InlinedVector<Segment, 4>;
+
 // Covers a traced request from start to end, without gap or overlap. To wait, here, is to wait for
 // another thread. Of all that goes on at a moment, the first of these counts:
 // 1. The request's own thread, while it is seen doing anything but wait.
@@ -30,6 +34,6 @@ struct Segment {
 // 4. The same two for work that outlasts the request, where no other thread is in the request, or
 //    during a wait that the request ends with.
 // 5. Another thread that waits. The stretch that began last goes first, as the one waited for.
-std::vector<Segment> CriticalPathOf(const Span& request, const Timeline& timeline);
+CriticalPath CriticalPathOf(const Span& request, const Timeline& timeline);
 
 }  // namespace spanprof

@@ -66,7 +66,7 @@ Span SpanToTheEnd(OperationId id, const Timeline& timeline) {
       span.end = std::max(span.end, end);
   }
   // It goes by the thread that holds it up.
-  const std::vector<Segment> path = CriticalPathOf(span, timeline);
+  const CriticalPath path = CriticalPathOf(span, timeline);
   span.thread = !path.empty() && path.back().IsOnThread() ? path.back().thread : 0;
   return span;
 }

@@ -69,24 +69,38 @@ double ThinnedTime(StackTimes stacks, size_t side) {
   return time;
 }
 
-std::vector<double> LongestFirst(const RequestTimes& by_request) {
-  std::vector<double> times;
-  times.reserve(by_request.size());
-  for (const auto& [request, time] : by_request) times.push_back(time);
-  std::ranges::sort(times, std::greater());
+std::vector<double> BareTimesOf(StackTimes stacks, size_t side) {
+  const std::vector<RequestSum> totals = TimesOf(stacks, side);
+  std::vector<double> times(totals.size());
+  std::ranges::transform(totals, times.begin(), &RequestSum::time);
   return times;
 }
 
 }  // namespace
 
-RequestTimes TimesOf(StackTimes stacks, size_t side) {
-  RequestTimes times;
+std::vector<RequestSum> TimesOf(StackTimes stacks, size_t side) {
+  size_t count = 0;
+  for (const StackTime* stack : stacks)
+    count += stack->side == side ? stack->entry->by_request.size() : 0;
+  std::vector<RequestSum> totals;
+  totals.reserve(count);
   for (const StackTime* stack : stacks) {
     if (stack->side != side) continue;
     for (const TimeBreakdown::RequestTime& one : stack->entry->by_request)
-      times[one.request] += one.time;
+      totals.push_back({one.request, one.duration, one.time});
   }
-  return times;
+  if (!std::ranges::is_sorted(totals, {}, &RequestSum::request))
+    std::ranges::stable_sort(totals, {}, &RequestSum::request);
+  size_t kept = 0;
+  for (const RequestSum& next : totals) {
+    if (kept != 0 && totals[kept - 1].request == next.request) {
+      totals[kept - 1].time += next.time;
+    } else {
+      totals[kept++] = next;
+    }
+  }
+  totals.resize(kept);
+  return totals;
 }
 
 std::string_view Evidence::MarkerOf(const StackTime& time) const {
@@ -137,16 +151,9 @@ bool Evidence::DelaysManyRequests(StackTimes stacks, double usual) const {
   size_t seen_in = 0;
   for (const StackTime* stack : stacks) seen_in += stack->side * stack->entry->by_request.size();
   if (seen_in < many) return false;
-  RequestTimes times = TimesOf(stacks, 1);
   size_t delayed = 0;
-  for (const StackTime* stack : stacks) {
-    if (stack->side == 0) continue;
-    for (const TimeBreakdown::RequestTime& one : stack->entry->by_request) {
-      const double delay = one.duration - groups_[0].breakdown->mean();
-      if (const auto time = times.extract(one.request))
-        delayed += time.mapped() - usual >= delay / 2 ? 1 : 0;
-    }
-  }
+  for (const RequestSum& one : TimesOf(stacks, 1))
+    delayed += one.time - usual >= (one.duration - groups_[0].breakdown->mean()) / 2 ? 1 : 0;
   return delayed >= many;
 }
 
@@ -154,7 +161,8 @@ bool Evidence::DelaysManyRequests(StackTimes stacks, double usual) const {
 // Only the group that has more time is capped, so a cap never makes a difference where none is.
 std::optional<double> Evidence::SignificantCap(StackTimes stacks) const {
   const size_t side = Change(stacks) > 0 ? 1 : 0;
-  const std::vector<double> times = LongestFirst(TimesOf(stacks, side));
+  std::vector<double> times = BareTimesOf(stacks, side);
+  std::ranges::sort(times, std::greater());
   const TimeBreakdown& more = *groups_[side].breakdown;
   const TimeBreakdown& less = *groups_[1 - side].breakdown;
   const size_t least_affected = std::min<size_t>(kLeastAffected, more.count());
@@ -166,7 +174,7 @@ std::optional<double> Evidence::SignificantCap(StackTimes stacks) const {
   const auto period_of = [&](const TimeBreakdown& breakdown) {
     return breakdown.SamplePeriod(all_exact ? TimeKind::kCpu : kind);
   };
-  const std::vector<double> other_times = LongestFirst(TimesOf(stacks, 1 - side));
+  const std::vector<double> other_times = BareTimesOf(stacks, 1 - side);
   const auto fitted = [&](ScaledCount count, size_t of) {
     const TimeBreakdown& breakdown = *groups_[of].breakdown;
     const double kept = breakdown.VarianceKept(ThinnedTime(stacks, of));

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "cli/why/time_breakdown.h"
 
 namespace spanprof {
@@ -28,9 +27,14 @@ struct StackTime {
 };
 using StackTimes = std::span<const StackTime* const>;
 
-// Time by request.
-using RequestTimes = absl::flat_hash_map<uint64_t, double>;
-RequestTimes TimesOf(StackTimes stacks, size_t side);
+// What one request has of several stacks.
+struct RequestSum {
+  uint32_t request;
+  float duration;
+  double time;
+};
+// In order of request.
+std::vector<RequestSum> TimesOf(StackTimes stacks, size_t side);
 
 // There are two sources of noise: where the samples fell, and which requests were recorded. For
 // the second, the samples of one long wait are one piece of evidence, not many.

@@ -1,13 +1,17 @@
 #include "cli/why/gain.h"
 
 #include <algorithm>
+#include <initializer_list>
 #include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "cli/jfr/huge_pages.h"
+#include "cli/profile/parallel.h"
 #include "cli/why/remainders.h"
+#include "common/duration_bins.h"
 
 namespace spanprof {
 namespace {
@@ -22,7 +26,30 @@ struct SeenTime {
   int64_t starved = 0;
   int64_t usual = 0;  // the sampled part in work that undelayed requests do too
 };
-using SeenTimes = absl::flat_hash_map<uint64_t, SeenTime>;
+
+// By request. In a busy server each has some time in a queue, and few have any other.
+class SeenTimes {
+ public:
+  explicit SeenTimes(size_t requests) : places_(requests) {}
+
+  // For those that are about to get a time.
+  void Reserve(size_t count) { ReserveInHugePages(times_, 1 + std::min(count, places_.size())); }
+  SeenTime& Edit(size_t request) {
+    if (places_[request] == 0) {
+      places_[request] = times_.size();
+      times_.emplace_back();
+    }
+    return times_[places_[request]];
+  }
+
+  [[nodiscard]] bool Has(size_t request) const { return places_[request] != 0; }
+  const SeenTime& operator[](size_t request) const { return times_[places_[request]]; }
+  [[nodiscard]] size_t size() const { return places_.size(); }
+
+ private:
+  std::vector<uint32_t> places_;
+  std::vector<SeenTime> times_{1};  // the first is for all that have none
+};
 
 // Causes that one fix removes. The first is the one that is asked about.
 using CauseGroup = std::span<const Cause* const>;
@@ -37,35 +64,50 @@ UsualWork UsualWorkOf(const TimeBreakdown& normal) {
   return work;
 }
 
-// With no `causes`, all time counts.
-void AddSeenTimes(const TimeBreakdown& breakdown, CauseGroup causes, const UsualWork& usual,
-                  SeenTimes& times) {
-  for (const auto& [key, entry] : breakdown.entries()) {
-    const Slice like{.samples = key.exact ? 0U : 1U, .stack = key.stack, .kind = key.kind};
-    const auto holds = [&](const Cause* cause) { return cause->slices.Holds(like); };
-    if (!causes.empty() && std::ranges::none_of(causes, holds)) continue;
-    const bool is_usual = usual.contains(std::pair(key.kind, key.stack));
-    for (const TimeBreakdown::RequestTime& part : entry.by_request) {
-      SeenTime& time = times[part.request];
+// With no `causes`, all time counts. The requests of each group are numbered on from the last's.
+SeenTimes SeenTimesOf(std::initializer_list<const TimeBreakdown*> groups, CauseGroup causes,
+                      const UsualWork& usual) {
+  struct Source {
+    const TimeBreakdown::Key* key;
+    const TimeBreakdown::Entry* entry;
+    size_t first_request;
+  };
+  std::vector<Source> sources;
+  size_t requests = 0;
+  size_t parts = 0;
+  for (const TimeBreakdown* group : groups) {
+    for (const auto& [key, entry] : group->entries()) {
+      const Slice like{.samples = key.exact ? 0U : 1U, .stack = key.stack, .kind = key.kind};
+      const auto holds = [&](const Cause* cause) { return cause->slices.Holds(like); };
+      if (!causes.empty() && std::ranges::none_of(causes, holds)) continue;
+      sources.push_back({&key, &entry, requests});
+      parts += entry.by_request.size();
+    }
+    requests += group->ends().size();
+  }
+  SeenTimes times(requests);
+  times.Reserve(parts);
+  for (const auto& [key, entry, first_request] : sources) {
+    const bool is_usual = usual.contains(std::pair(key->kind, key->stack));
+    const bool is_timed = key->exact && !key->thinned;
+    for (const TimeBreakdown::RequestTime& part : entry->by_request) {
+      SeenTime& time = times.Edit(first_request + part.request);
       time.duration = jfr::ClampNanos(part.duration);
       const auto add = [&](int64_t& sum) {
         sum = std::min(sum + jfr::ClampNanos(part.time), jfr::kMaxNanos);
       };
-      const bool is_timed = key.exact && !key.thinned;
       add(is_timed ? time.timed : time.sampled);
-      if (is_timed && key.kind == TimeKind::kQueue) add(time.queued);
-      if (!is_timed && key.kind == TimeKind::kRunnable) add(time.starved);
+      if (is_timed && key->kind == TimeKind::kQueue) add(time.queued);
+      if (!is_timed && key->kind == TimeKind::kRunnable) add(time.starved);
       if (!is_timed && is_usual) add(time.usual);
     }
   }
+  return times;
 }
 
 struct SeenRequest {
-  [[nodiscard]] int64_t start() const { return end - time.duration; }
-
-  uint64_t id;
-  int64_t end;
-  SeenTime time;
+  int64_t start;
+  uint32_t number;  // in SeenTimes
 };
 
 // Requests that a cause holds up are set free together, and then they and those that come next wait
@@ -77,20 +119,20 @@ class PileUps {
       : usual_(usual), normal_below_(normal_below), is_shared_(is_shared) {}
 
   // Whether the request is in one. Ask for each, in order of start.
-  bool Include(const SeenRequest& request, const SeenTime& cause) {
-    const SeenTime& all = request.time;
+  bool Include(int64_t start, const SeenTime& all, const SeenTime& cause) {
+    const int64_t end = start + all.duration;
     const int64_t in_line = (all.queued - cause.queued) + (all.starved - cause.starved);
     const auto is_delayed_by = [&](int64_t time) {
       return time > 0 && all.duration >= normal_below_ && time >= (all.duration - usual_) / 2;
     };
     if (is_delayed_by(cause.timed + cause.sampled)) {
-      until_ = std::max(until_, request.end);
+      until_ = std::max(until_, end);
       // Beyond that, a queue is taken to have a reason of its own.
-      latest_ = std::max(latest_, request.end + all.duration);
+      latest_ = std::max(latest_, end + all.duration);
       return true;
     }
-    if ((in_line == 0 && !is_shared_) || request.start() >= until_) return false;
-    if (is_delayed_by(in_line)) until_ = std::max(until_, std::min(request.end, latest_));
+    if ((in_line == 0 && !is_shared_) || start >= until_) return false;
+    if (is_delayed_by(in_line)) until_ = std::max(until_, std::min(end, latest_));
     return true;
   }
 
@@ -104,42 +146,49 @@ class PileUps {
 
 // Rounded to bins, so that a crowd of requests has few of these.
 struct RequestShape {
+  using Bin = uint16_t;
+
   static RequestShape Of(const SeenTime& all, const SeenTime& cause, bool piled_up) {
+    const auto bin = [](int64_t time) { return static_cast<Bin>(BinOf(time)); };
     const int64_t timed = std::min(all.timed, all.duration);
     const int64_t timed_cause = std::min(cause.timed, timed);
     const int64_t queued = std::min(all.queued - cause.queued, timed - timed_cause);
-    return {.duration = RoundToBin(all.duration),
-            .timed_cause = RoundToBin(timed_cause),
-            .queued = RoundToBin(queued),
-            .timed_other = RoundToBin(timed - timed_cause - queued),
-            .untimed = RoundToBin(all.duration - timed),
-            .cause_samples = RoundToBin(cause.sampled),
-            .other_samples = RoundToBin(all.sampled - cause.sampled),
-            .starved = RoundToBin(all.starved - cause.starved),
+    return {.duration = bin(all.duration),
+            .timed_cause = bin(timed_cause),
+            .queued = bin(queued),
+            .timed_other = bin(timed - timed_cause - queued),
+            .untimed = bin(all.duration - timed),
+            .cause_samples = bin(cause.sampled),
+            .other_samples = bin(all.sampled - cause.sampled),
+            .starved = bin(all.starved - cause.starved),
             .piled_up = piled_up};
   }
 
   auto operator<=>(const RequestShape&) const = default;
   template <typename H>
   friend H AbslHashValue(H hash, const RequestShape& shape) {
-    return H::combine(std::move(hash), shape.duration, shape.timed_cause, shape.queued,
-                      shape.timed_other, shape.untimed, shape.cause_samples, shape.other_samples);
+    const auto pack = [](uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+      return a << 48 | b << 32 | c << 16 | d;
+    };
+    return H::combine(std::move(hash),
+                      pack(shape.duration, shape.timed_cause, shape.queued, shape.timed_other),
+                      pack(shape.untimed, shape.cause_samples, shape.other_samples, shape.starved));
   }
 
-  int64_t duration;
-  int64_t timed_cause;
-  int64_t queued;
-  int64_t timed_other;
-  int64_t untimed;
-  int64_t cause_samples;
-  int64_t other_samples;
-  int64_t starved;
+  Bin duration;
+  Bin timed_cause;
+  Bin queued;
+  Bin timed_other;
+  Bin untimed;
+  Bin cause_samples;
+  Bin other_samples;
+  Bin starved;
   bool piled_up;
 };
 using ShapeCounts = absl::flat_hash_map<RequestShape, uint64_t>;
 
 // Bins are 1.6% to 3.1% wide.
-double MiddleOfBin(int64_t least) { return static_cast<double>(least) * 1.01; }
+double MiddleOfBin(RequestShape::Bin bin) { return static_cast<double>(LeastOfBin(bin)) * 1.01; }
 
 // Whether even the quickest quarter of the requests spend a tenth of their time in the cause.
 bool IsUsualWork(std::span<const LikeRequests> requests) {
@@ -198,26 +247,33 @@ class GainPredictor {
       : tag_(tag),
         finding_(finding),
         normal_below_(std::min(tag.split.baseline_below, tag.split.slow_from)),
-        usual_work_(UsualWorkOf(tag.breakdowns.normal)) {
-    absl::flat_hash_map<int64_t, uint64_t> seen_by_bin;
+        usual_work_(UsualWorkOf(tag.breakdowns.normal)),
+        times_(PartsOf({})),
+        hung_times_(SeenTimesOf({&tag.hung_breakdown}, {}, {})) {
+    std::vector<uint64_t> seen_by_bin(BinOf(jfr::kMaxNanos) + 1);
+    seen_.reserve(times_.size());
+    uint32_t number = 0;
     for (const TimeBreakdown* group : {&tag.breakdowns.normal, &tag.breakdowns.slow}) {
-      SeenTimes times;
-      AddSeenTimes(*group, {}, usual_work_, times);
-      for (const auto& [request, end] : group->ends()) {
-        const auto time = times.find(request);
-        if (time == times.end()) continue;
-        seen_.push_back({request, end, time->second});
-        ++seen_by_bin[RoundToBin(time->second.duration)];
+      for (const int64_t end : group->ends()) {
+        if (times_.Has(number)) {
+          seen_.push_back({end - times_[number].duration, number});
+          ++seen_by_bin[BinOf(times_[number].duration)];
+        }
+        ++number;
       }
     }
-    std::ranges::sort(seen_, {}, [](const SeenRequest& request) {
-      return std::tuple(request.start(), request.end, request.time.timed, request.time.sampled);
+    const auto tie_breaker = [&](const SeenRequest& request) {
+      const SeenTime& time = times_[request.number];
+      return std::tuple(time.duration, time.timed, time.sampled);
+    };
+    std::ranges::stable_sort(seen_, [&](const SeenRequest& left, const SeenRequest& right) {
+      return left.start != right.start ? left.start < right.start
+                                       : tie_breaker(left) < tie_breaker(right);
     });
     for (const auto& [least, count] : tag.bins) {
-      if (const uint64_t seen = seen_by_bin[least]; count > seen)
+      if (const uint64_t seen = seen_by_bin[BinOf(least)]; count > seen)
         unseen_[RequestShape::Of({.duration = least}, {}, false)] = count - seen;
     }
-    AddSeenTimes(tag.hung_breakdown, {}, {}, seen_hung_);
   }
 
   [[nodiscard]] int64_t P99Without(CauseGroup causes) const {
@@ -239,34 +295,32 @@ class GainPredictor {
   }
 
  private:
+  [[nodiscard]] SeenTimes PartsOf(CauseGroup causes) const {
+    return SeenTimesOf({&tag_.breakdowns.normal, &tag_.breakdowns.slow}, causes, usual_work_);
+  }
+
   [[nodiscard]] ShapeCounts CountShapes(CauseGroup causes) const {
-    SeenTimes parts;
-    AddSeenTimes(tag_.breakdowns.normal, causes, usual_work_, parts);
-    AddSeenTimes(tag_.breakdowns.slow, causes, usual_work_, parts);
+    const SeenTimes parts = PartsOf(causes);
     ShapeCounts counts = unseen_;
     const bool is_shared = IsSharedCause(*causes[0]);
     const int64_t usual = is_shared ? MeanUsualWork(parts) : jfr::kMaxNanos;
     PileUps pile_ups(finding_.normal_mean, normal_below_, is_shared);
-    for (SeenRequest request : seen_) {
-      const SeenTime part = PartOf(request, parts);
+    for (const auto& [start, number] : seen_) {
+      SeenTime all = times_[number];
+      const SeenTime& part = parts[number];
       // The crowd moves on together, and then also waits its turn at a database or another service.
-      request.time.starved += std::max<int64_t>(request.time.usual - part.usual - usual, 0);
-      ++counts[RequestShape::Of(request.time, part, pile_ups.Include(request, part))];
+      all.starved += std::max<int64_t>(all.usual - part.usual - usual, 0);
+      ++counts[RequestShape::Of(all, part, pile_ups.Include(start, all, part))];
     }
     return counts;
-  }
-
-  static SeenTime PartOf(const SeenRequest& request, const SeenTimes& parts) {
-    const auto found = parts.find(request.id);
-    return found == parts.end() ? SeenTime() : found->second;
   }
 
   // In a normal request, beside the cause's `parts`.
   [[nodiscard]] int64_t MeanUsualWork(const SeenTimes& parts) const {
     double time = 0;
-    for (const SeenRequest& request : seen_) {
-      if (request.time.duration < normal_below_)
-        time += static_cast<double>(request.time.usual - PartOf(request, parts).usual);
+    for (const auto& [start, number] : seen_) {
+      if (times_[number].duration < normal_below_)
+        time += static_cast<double>(times_[number].usual - parts[number].usual);
     }
     uint64_t count = 0;
     for (const DurationBin& bin : tag_.bins) count += bin.least < normal_below_ ? bin.count : 0;
@@ -282,11 +336,14 @@ class GainPredictor {
     std::vector<std::pair<RequestShape, uint64_t>> sorted(counts.begin(), counts.end());
     std::ranges::sort(sorted);
     std::vector<LikeRequests> requests;
-    for (auto [shape, count] : sorted) {
-      if (cause.kind == TimeKind::kUnexplained)
-        shape.cause_samples = std::max<int64_t>(shape.untimed - shape.other_samples, 0);
-      const TimeBreakdown& group =
-          shape.duration >= tag_.split.slow_from ? tag_.breakdowns.slow : tag_.breakdowns.normal;
+    requests.reserve(sorted.size());
+    for (const auto& [shape, count] : sorted) {
+      const double cause_samples =
+          cause.kind == TimeKind::kUnexplained
+              ? std::max(MiddleOfBin(shape.untimed) - MiddleOfBin(shape.other_samples), 0.0)
+              : MiddleOfBin(shape.cause_samples);
+      const bool is_slow = std::cmp_greater_equal(LeastOfBin(shape.duration), tag_.split.slow_from);
+      const TimeBreakdown& group = is_slow ? tag_.breakdowns.slow : tag_.breakdowns.normal;
       const double period = std::max(group.SamplePeriod(cause.kind), 1.0);
       requests.push_back({.count = static_cast<double>(count),
                           .duration = MiddleOfBin(shape.duration),
@@ -294,7 +351,7 @@ class GainPredictor {
                           .queued = MiddleOfBin(shape.queued),
                           .timed_other = MiddleOfBin(shape.timed_other),
                           .untimed = MiddleOfBin(shape.untimed),
-                          .cause_samples = MiddleOfBin(shape.cause_samples),
+                          .cause_samples = cause_samples,
                           .other_samples = MiddleOfBin(shape.other_samples),
                           .starved = MiddleOfBin(shape.starved),
                           .cause_period = period,
@@ -309,24 +366,26 @@ class GainPredictor {
   [[nodiscard]] double ShareOfHung(CauseGroup causes) const {
     const Cause& cause = *causes[0];
     if (cause.kind == TimeKind::kUnexplained) return cause.open ? 1 : 0;
-    SeenTimes parts;
-    AddSeenTimes(tag_.hung_breakdown, causes, {}, parts);
+    const SeenTimes parts = SeenTimesOf({&tag_.hung_breakdown}, causes, {});
+    double seen = 0;
     double freed = 0;
-    for (const auto& [request, part] : parts) {
-      const SeenTime& all = seen_hung_.at(request);
-      if (part.timed + part.sampled > (all.timed + all.sampled) / 2) ++freed;
+    for (size_t number = 0; number < parts.size(); ++number) {
+      const SeenTime& all = hung_times_[number];
+      seen += hung_times_.Has(number) ? 1 : 0;
+      freed += parts[number].timed + parts[number].sampled > (all.timed + all.sampled) / 2 ? 1 : 0;
     }
-    return parts.empty() ? 0 : freed / static_cast<double>(seen_hung_.size());
+    return freed / std::max(seen, 1.0);
   }
 
   const TagRequests& tag_;
   const TagFinding& finding_;
   const int64_t normal_below_;
   const UsualWork usual_work_;
+  const SeenTimes times_;
+  const SeenTimes hung_times_;
   // The ended requests that have a sample or a timed wait, by start.
   std::vector<SeenRequest> seen_;
   ShapeCounts unseen_;  // the others
-  SeenTimes seen_hung_;
 };
 
 }  // namespace
@@ -336,7 +395,8 @@ void PredictGains(const TagRequests& tag, const TagFinding& finding,
   // If no request has ever ended, nothing tells how long one takes.
   if (causes.empty() || tag.bins.empty()) return;
   const GainPredictor predictor(tag, finding);
-  for (Cause* cause : causes) {
+  const auto predict = [&](size_t, size_t index) {
+    Cause* const cause = causes[index];
     std::vector<const Cause*> group = {cause};
     for (const Cause* other : causes) {
       if (other == cause) continue;
@@ -346,7 +406,11 @@ void PredictGains(const TagRequests& tag, const TagFinding& finding,
       cause->causes_along += is_twin ? 0 : 1;
     }
     cause->p99_without = predictor.P99Without(group);
-  }
+  };
+  // Tags are taken side by side already, but one may have nearly all requests.
+  constexpr uint64_t kManyRequests = 100'000;
+  if (tag.ended_count >= kManyRequests) return ParallelFor(causes.size(), predict);
+  for (size_t index = 0; index < causes.size(); ++index) predict(0, index);
 }
 
 }  // namespace spanprof

@@ -82,15 +82,17 @@ const StackTime* FollowHeaviestCalls(std::vector<WeightedStack> candidates) {
 
 std::vector<WeightedStack> WeighStacks(StackTimes stacks, size_t side, const Evidence& evidence) {
   const double cap = evidence.SignificantCap(stacks).value_or(HUGE_VAL);
-  const RequestTimes times = TimesOf(stacks, side);
+  const std::vector<RequestSum> totals = TimesOf(stacks, side);
   std::vector<WeightedStack> candidates;
   for (const StackTime* stack : stacks) {
     const RequestGroup& group = evidence.group(stack->side);
     double time = -stack->entry->time;
     if (stack->side == side) {
       time = 0;
-      for (const TimeBreakdown::RequestTime& one : stack->entry->by_request)
-        time += one.time * std::min(cap / std::max(times.at(one.request), 1.0), 1.0);
+      for (const TimeBreakdown::RequestTime& one : stack->entry->by_request) {
+        const auto total = std::ranges::lower_bound(totals, one.request, {}, &RequestSum::request);
+        time += one.time * std::min(cap / std::max(total->time, 1.0), 1.0);
+      }
     }
     // Whole numbers add up alike in any order, so equal calls tie, and the same one always wins.
     constexpr double kPartsOfNanosecond = 1024;

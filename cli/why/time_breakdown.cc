@@ -32,7 +32,8 @@ void TimeBreakdown::Add(const Request& request, std::span<const Slice> slices) {
   const auto duration = static_cast<double>(request.duration);
   ++count_;
   is_slow_ |= request.latency == LatencyClass::kSlow;
-  if (!slices.empty()) ends_.push_back({request.id, request.end});
+  const auto place = static_cast<uint32_t>(ends_.size());
+  if (!slices.empty()) ends_.push_back(request.end);
   double stopped = 0;
   for (const Slice& slice : slices) {
     const bool exact = slice.samples == 0;
@@ -44,8 +45,8 @@ void TimeBreakdown::Add(const Request& request, std::span<const Slice> slices) {
     entry.time += weight;
     entry.samples += slice.samples;
     entry.baseline |= request.latency == LatencyClass::kBaseline;
-    if (entry.by_request.empty() || entry.by_request.back().request != request.id)
-      entry.by_request.push_back({request.id, 0, static_cast<float>(duration)});
+    if (entry.by_request.empty() || entry.by_request.back().request != place)
+      entry.by_request.push_back({place, 0, static_cast<float>(duration)});
     entry.by_request.back().time += static_cast<float>(weight);
     if (slice.stride > 1) thinned_variance_ += weight * static_cast<double>(slice.period());
     if (is_stop) stopped += weight;
@@ -58,6 +59,7 @@ void TimeBreakdown::Merge(const TimeBreakdown& other) {
   count_ += other.count_;
   durations_.Merge(other.durations_);
   is_slow_ |= other.is_slow_;
+  const auto first = static_cast<uint32_t>(ends_.size());
   ends_.insert(ends_.end(), other.ends_.begin(), other.ends_.end());
   fitted_ += other.fitted_;
   thinned_variance_ += other.thinned_variance_;
@@ -69,6 +71,8 @@ void TimeBreakdown::Merge(const TimeBreakdown& other) {
     entry.samples += part.samples;
     entry.baseline |= part.baseline;
     entry.by_request.insert(entry.by_request.end(), part.by_request.begin(), part.by_request.end());
+    for (RequestTime& added : std::span(entry.by_request).last(part.by_request.size()))
+      added.request += first;
   }
 }
 
@@ -176,7 +180,6 @@ absl::flat_hash_map<TagId, TagBreakdowns> BreakDownByTag(
     const SpanSource& spans, const Timeline& timeline,
     absl::FunctionRef<LatencyClass(const Span&)> class_of) {
   PerWorker<absl::flat_hash_map<TagId, TagBreakdowns>> parts;
-  PerWorker<uint64_t> requests;
   const size_t workers = WorkerCount();
   const absl::flat_hash_set<TagId>& sampled_tags = timeline.profile().sampled_tags;
   spans([&](size_t worker, std::span<const Span> batch) {
@@ -187,8 +190,7 @@ absl::flat_hash_map<TagId, TagBreakdowns> BreakDownByTag(
       timeline.Within(span, slices);
       TagBreakdowns& breakdowns = parts[worker][span.tag];
       (latency == LatencyClass::kSlow ? breakdowns.slow : breakdowns.normal)
-          .Add({.id = (++requests[worker] * workers) + worker,
-                .duration = span.duration(),
+          .Add({.duration = span.duration(),
                 .end = span.end,
                 .latency = latency,
                 .thinned = timeline.is_thinned(),

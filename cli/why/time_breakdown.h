@@ -42,22 +42,17 @@ class TimeBreakdown {
   };
   // What one request has of an entry.
   struct RequestTime {
-    uint64_t request;
+    uint32_t request;  // its place in ends()
     float time;
     float duration;  // of the request
   };
   struct Entry {
     double time = 0;
     double samples = 0;
-    bool baseline = false;  // seen in a baseline request
-    std::vector<RequestTime> by_request;
-  };
-  struct RequestEnd {
-    uint64_t request;
-    int64_t end;
+    bool baseline = false;                // seen in a baseline request
+    std::vector<RequestTime> by_request;  // in order
   };
   struct Request {
-    uint64_t id;
     int64_t duration;
     int64_t end;
     LatencyClass latency;
@@ -97,7 +92,7 @@ class TimeBreakdown {
   [[nodiscard]] double VarianceKept(double thinned) const;
   [[nodiscard]] const absl::flat_hash_map<Key, Entry>& entries() const { return entries_; }
   // Of the requests that have any entry.
-  [[nodiscard]] std::span<const RequestEnd> ends() const { return ends_; }
+  [[nodiscard]] std::span<const int64_t> ends() const { return ends_; }
 
  private:
   double BoundStops(double unstopped);
@@ -112,7 +107,7 @@ class TimeBreakdown {
   double interval_ = 0;
   double wait_period_ = 0;
   absl::flat_hash_map<Key, Entry> entries_;
-  std::vector<RequestEnd> ends_;
+  std::vector<int64_t> ends_;
 };
 
 struct TagBreakdowns {

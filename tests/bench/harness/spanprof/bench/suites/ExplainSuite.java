@@ -15,9 +15,11 @@ import spanprof.bench.Runs;
 import spanprof.bench.Suite;
 import spanprof.bench.Tally;
 import spanprof.bench.Verdict;
+import spanprof.bench.workloads.BusyServer;
+import spanprof.bench.workloads.SwitchedService;
 import spanprof.bench.workloads.VariedWaits;
 
-/** The time and memory of `why` and `report` on deep stacks that seldom repeat. */
+/** The time and memory of `why` and `report` on varied deep stacks, and on a busy server. */
 public final class ExplainSuite implements Suite {
   private static final int THREADS = 400;
   private static final int GROWTH = 10;
@@ -41,6 +43,40 @@ public final class ExplainSuite implements Suite {
     grow(report, "report", large.page, small.page);
     // It thins nothing, so it has a stack for nearly every request.
     compare(report, measure(bench, report, bench.peer().with("wall=10ms"), seconds));
+    measureBusyServer(bench, report, ours, seconds);
+  }
+
+  /** Each request was found by the agent and has a time in a queue, and few have a sample. */
+  private static void measureBusyServer(Bench bench, Report report, Product ours, int seconds)
+      throws IOException, InterruptedException {
+    try (Fork fork = new Fork(bench, ours, Fork.Agent.RECORDING)) {
+      fork.runMain(BusyServer.class, seconds);
+      Commands commands = time(bench, fork.recording(), SwitchedService.TAG);
+      long served = (long) fork.total("calls");
+      long judged =
+          Answer.why(fork.recording(), "--tag", SwitchedService.TAG).at("/tags/0/count").asLong();
+      report.verify(served > 0 && Math.abs(judged - served) <= served / 1000,
+          "A saturated server: `why` judges %,d requests of %,d", judged, served);
+      report.section(String.format("%d s of a saturated server, %,d requests", seconds, served));
+      report.row("the file", megabytes(Files.size(fork.recording()) / 1e6));
+      report.row("why", describe(commands.why), describe(commands.filter));
+      report.row("report", describe(commands.page), describe(commands.filter));
+    }
+  }
+
+  private static Commands time(Bench bench, Path file, String tag)
+      throws IOException, InterruptedException {
+    Path command = bench.ours().agent().getParent().resolveSibling("bin/spanprof");
+    Commands commands = new Commands(new Runs(bench, command, "why", file),
+        new Runs(bench, command, "report", file, "-o", file.resolveSibling("page.html")),
+        new Runs(bench, bench.java(), "-jar", Jfrconv.fetch(bench), "--wall", "--tag", tag, file,
+            file.resolveSibling("peer.collapsed")));
+    for (int round = 0; round < (bench.quick() ? 1 : 5); round++) {
+      for (Runs runs : List.of(commands.why, commands.page, commands.filter)) {
+        runs.add();
+      }
+    }
+    return commands;
   }
 
   private static Commands measure(Bench bench, Report report, Product writer, int seconds)
@@ -48,16 +84,7 @@ public final class ExplainSuite implements Suite {
     try (Fork fork = new Fork(bench, writer, Fork.Agent.RECORDING)) {
       fork.runMain(VariedWaits.class, THREADS, seconds);
       Path file = fork.recording();
-      Path command = bench.ours().agent().getParent().resolveSibling("bin/spanprof");
-      Commands commands = new Commands(new Runs(bench, command, "why", file),
-          new Runs(bench, command, "report", file, "-o", file.resolveSibling("page.html")),
-          new Runs(bench, bench.java(), "-jar", Jfrconv.fetch(bench), "--wall", "--tag",
-              VariedWaits.tag(0), file, file.resolveSibling("peer.collapsed")));
-      for (int round = 0; round < (bench.quick() ? 1 : 5); round++) {
-        for (Runs runs : List.of(commands.why, commands.page, commands.filter)) {
-          runs.add();
-        }
-      }
+      Commands commands = time(bench, file, VariedWaits.tag(0));
       String title = seconds + " s, recorded by " + writer.name();
       Tally tally = new Tally();
       tally.add(fork);
@@ -114,6 +141,10 @@ public final class ExplainSuite implements Suite {
         Verdict.of(time <= GROWTH));
     report.row("  its memory", megabytes(large.medianMegabytes()), "", Report.ratio(memory), target,
         Verdict.of(memory <= GROWTH));
+  }
+
+  private static String describe(Runs runs) {
+    return seconds(runs) + ", " + megabytes(runs.medianMegabytes());
   }
 
   private static String seconds(Runs runs) {

@@ -41,7 +41,7 @@ public final class ServiceSuite implements Suite {
   @Override
   public void run(Bench bench, Report report) throws IOException, InterruptedException {
     report.heading(bench.ours().name(), bench.peer().name(), "JDK's recorder", "target", "result");
-    compare(bench, report, new Service("spring", "Spring Boot", 60, 1, SpringShop.classPath()));
+    compare(bench, report, new Service("spring", "Spring Boot", 120, 1, SpringShop.classPath()));
     compare(bench, report,
         new Service("platform", "The JDK's server, beside 200 idle threads", 30, 2, List.of()));
     SortedMap<Integer, Bench> jdks = Jdks.all(bench).tailMap(21);

@@ -25,9 +25,10 @@ import one.profiler.Span;
 public final class SwitchedService {
   public static final String P99_OFF = "p99-off";
   public static final String P99_ON = "p99-on";
+  public static final String TAG = "GET /items";
 
   private static final int ITEMS = 50;
-  private static final LongAdder SERVED = new LongAdder();
+  static final LongAdder SERVED = new LongAdder();
 
   private SwitchedService() {}
 
@@ -41,9 +42,7 @@ public final class SwitchedService {
         : SERVED;
     LatencyProbe probe = new LatencyProbe(URI.create(url).toURL());
     long seconds = (turns.endMillis() - System.currentTimeMillis()) / 1000 + 5;
-    Process wrk = new ProcessBuilder("wrk", "-t1", "-c16", "-d" + seconds + "s", url)
-                      .redirectOutput(new File("/dev/null"))
-                      .start();
+    Process wrk = startLoad(url, seconds);
     File wrkTasks = new File("/proc/" + Process.class.getMethod("pid").invoke(wrk) + "/task");
     try {
       turns.run((deadline, recording) -> {
@@ -58,12 +57,17 @@ public final class SwitchedService {
     System.exit(0);
   }
 
+  static Process startLoad(String url, long seconds) throws IOException {
+    return new ProcessBuilder("wrk", "-t1", "-c16", "-d" + seconds + "s", url)
+        .redirectOutput(new File("/dev/null"))
+        .start();
+  }
+
   private static int startShop() throws ReflectiveOperationException {
     return (Integer) Class.forName("spanprof.shop.Shop").getMethod("start").invoke(null);
   }
 
-  private static int startJdkServer(boolean virtual)
-      throws IOException, ReflectiveOperationException {
+  static int startJdkServer(boolean virtual) throws IOException, ReflectiveOperationException {
     ExecutorService idlers = virtual ? virtualThreads() : Executors.newCachedThreadPool();
     for (int i = 0; i < (virtual ? 10_000 : 200); i++) {
       idlers.execute(SwitchedService::idle);
@@ -97,7 +101,7 @@ public final class SwitchedService {
     try (OutputStream out = exchange.getResponseBody()) {
       out.write(body);
     }
-    Span.end(start, "GET /items");
+    Span.end(start, TAG);
     SERVED.increment();
   }
 
