@@ -60,6 +60,7 @@ public final class ServiceSuite implements Suite {
   private static void compare(Bench bench, Report report, Service service)
       throws IOException, InterruptedException {
     Outcome ours = measure(bench, report, bench.ours().with(Product.DEFAULTS), service, 8);
+    Outcome lightest = measure(bench, report, bench.ours(), service, 8);
     Outcome peer = measure(bench, report, bench.peer().with("wall=10ms"), service, 4);
     Outcome jdk = measure(bench, report, null, service, 4);
     report.section(service.title);
@@ -71,6 +72,7 @@ public final class ServiceSuite implements Suite {
     report.row("the same, not allowing for the machine's speed",
         ours.overhead.rawLossPercent().format("%"), peer.overhead.rawLossPercent().format("%"),
         jdk.overhead.rawLossPercent().format("%"));
+    report.row("lost with CPU samples and the service's own spans alone", lightest.loss());
     report.row("p99, stopped and recording", ours.p99(), peer.p99(), jdk.p99());
   }
 
@@ -100,10 +102,12 @@ public final class ServiceSuite implements Suite {
           "The JDK's recorder: %,d samples for %,d requests", tally.samples(), tally.calls());
       return;
     }
-    report.verify(
-        tally.calls() > 0 && tally.spans() >= 0.99 * tally.calls() && tally.wallSamples() > 0,
-        "%s: %,d spans for %,d counted requests, and %,d wall-clock events%s", product.name(),
-        tally.spans(), tally.calls(), tally.wallSamples(), tally.describeLosses());
+    boolean hasWall = product.moreOptions().contains("wall=");
+    long samples = hasWall ? tally.wallSamples() : tally.samples();
+    report.verify(tally.calls() > 0 && tally.spans() >= 0.99 * tally.calls() && samples > 0,
+        "%s: %,d spans for %,d counted requests, and %,d %s events%s", product.name(),
+        tally.spans(), tally.calls(), samples, hasWall ? "wall-clock" : "CPU",
+        tally.describeLosses());
     if (product.moreOptions().contains(Product.DEFAULTS)) {
       report.verify(tally.requests() >= 0.99 * tally.calls(), "%s: it found %,d requests by itself",
           product.name(), tally.requests());
