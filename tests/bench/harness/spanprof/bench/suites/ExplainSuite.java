@@ -27,7 +27,7 @@ public final class ExplainSuite implements Suite {
   private static final int MOST_MEGABYTES = 250;
   private static final int MOST_FILE_MEGABYTES = 52;
 
-  private record Commands(Runs why, Runs page, Runs filter) {}
+  private record Commands(Runs why, Runs page, Runs convert, Runs filter) {}
 
   @Override
   public void run(Bench bench, Report report) throws IOException, InterruptedException {
@@ -60,6 +60,7 @@ public final class ExplainSuite implements Suite {
       report.section(String.format("%d s of a saturated server, %,d requests", seconds, served));
       report.row("the file", megabytes(Files.size(fork.recording()) / 1e6));
       report.row("why", describe(commands.why), describe(commands.filter));
+      report.row("convert --tag", describe(commands.convert), describe(commands.filter));
       report.row("report", describe(commands.page), describe(commands.filter));
     }
   }
@@ -69,10 +70,12 @@ public final class ExplainSuite implements Suite {
     Path command = bench.ours().agent().getParent().resolveSibling("bin/spanprof");
     Commands commands = new Commands(new Runs(bench, command, "why", file),
         new Runs(bench, command, "report", file, "-o", file.resolveSibling("page.html")),
+        new Runs(bench, command, "convert", file, "--event", "wall", "--tag", tag, "-o",
+            file.resolveSibling("ours.collapsed")),
         new Runs(bench, bench.java(), "-jar", Jfrconv.fetch(bench), "--wall", "--tag", tag, file,
             file.resolveSibling("peer.collapsed")));
     for (int round = 0; round < (bench.quick() ? 1 : 5); round++) {
-      for (Runs runs : List.of(commands.why, commands.page, commands.filter)) {
+      for (Runs runs : List.of(commands.why, commands.page, commands.convert, commands.filter)) {
         runs.add();
       }
     }
