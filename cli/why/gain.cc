@@ -250,7 +250,7 @@ class GainPredictor {
         usual_work_(UsualWorkOf(tag.breakdowns.normal)),
         times_(PartsOf({})),
         hung_times_(SeenTimesOf({&tag.hung_breakdown}, {}, {})) {
-    std::vector<uint64_t> seen_by_bin(BinOf(jfr::kMaxNanos) + 1);
+    std::vector<uint64_t> seen_by_bin(BinOf(UINT64_MAX) + 1);
     seen_.reserve(times_.size());
     uint32_t number = 0;
     for (const TimeBreakdown* group : {&tag.breakdowns.normal, &tag.breakdowns.slow}) {
