@@ -1,7 +1,6 @@
 #include "cli/analysis/activity_selection.h"
 
-#include <atomic>
-
+#include "cli/analysis/join.h"
 #include "cli/analysis/no_match.h"
 #include "common/status_macros.h"
 
@@ -19,10 +18,8 @@ absl::Status ActivitySelection::Load(const Files& files) {
 }
 
 uint64_t ActivitySelection::CountSpans() {
-  if (span_count_) return *span_count_;
-  std::atomic<uint64_t> count = 0;
-  spans_and_partial()([&](size_t, std::span<const Span> batch) { count += batch.size(); });
-  return span_count_.emplace(count);
+  if (!span_count_) span_count_ = Join(spans_and_partial(), traces(), {}).span_count;
+  return *span_count_;
 }
 
 }  // namespace spanprof

@@ -101,7 +101,7 @@ Coverage Join(const SpanSource& spans, const Traces& traces, std::span<const Sam
   PerWorker<std::vector<TaggedRange>> found_trees;
   spans([&](size_t worker, std::span<const Span> batch) {
     span_count += batch.size();
-    JoinBatch(batch, index, traces, found[worker], found_trees[worker]);
+    if (!samples.empty()) JoinBatch(batch, index, traces, found[worker], found_trees[worker]);
   });
   Coverage coverage{.span_count = span_count, .ranges = std::move(found).Concatenate()};
   // Merged first, so that a long chain of operations is walked once for each tag in it.

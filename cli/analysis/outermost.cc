@@ -196,6 +196,7 @@ void Outermost::FindEnclosing(const SpanSource& spans, const ThreadMarks& marks)
   });
   const std::vector<Span> edges = std::move(found).Concatenate();
   enclosing_.insert(enclosing_.end(), edges.begin(), edges.end());
+  // A pointer to the function would not be inlined.
   std::ranges::sort(enclosing_, {}, [](const Span& span) { return NestingOrder(span); });
   size_t kept = 0;
   for (const Span& span : enclosing_) {

@@ -24,7 +24,7 @@ void JoinNeighbours(auto& items, const auto& place_of) {
         items[kept - 1].end >= next.start) {
       items[kept - 1].end = std::max(items[kept - 1].end, next.end);
     } else if (auto& place = items[kept++]; &place != &next) {
-      place = next;
+      place = next;  // Copying a new item onto itself would stall on the stores that made it.
     }
   }
   items.erase(items.begin() + static_cast<ptrdiff_t>(kept), items.end());
